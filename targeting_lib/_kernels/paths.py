@@ -1,99 +1,116 @@
-"""The lasso along a grid of falling penalties, each solution starting from the last."""
+"""The lasso along a grid of falling penalties, on a whole sample or with each fold held out."""
 
 import numpy as np
 
 from .compiler import Floats, Integers, Kernel
-from .descent import HELD, TINY, ZERO_BELOW, descend, new_inverse
-from .vectors import add, clear, padded, zeros
+from .kinks import ROUNDING, TINY, ZERO_BELOW, new_path, next_kink, read_off, start, turn
+from .vectors import padded, subtract, zeros
 
 CELLS_AT_ONCE = 1_000_000  # of the folds' Gram matrices: 8 MB
-# How closely the descent is run: roughly to compare errors, and finely to report coefficients.
-ROUGH, FINE = 1e-5, 1e-9
 
 
 def _follow(
-    grams: Floats,
-    products: Floats,
+    gram: Floats,
+    held_out: Floats,
+    psi: Floats,
     penalties: Floats,
-    tolerances: Floats,
     solutions: Floats,
-    vectors: Floats,
-    inverse: Floats,
+    products: Floats,
+    path: Floats,
 ) -> None:
-    """Fill in `solutions`, which starts as zeros, and turn `products` into the last gradients."""
-    penalty, before = vectors[0], vectors[1]
-    for s in range(len(grams)):
-        for t in range(len(tolerances)):
-            gram, grid, path, gradient = grams[s], penalties[s, t], solutions[s, t], products[s, t]
-            clear(inverse[HELD])
-            for at in range(len(grid)):
-                # The path is straight between its kinks, so following it is often exact.
-                b, last, earlier, ahead = path[at], path[max(at - 1, 0)], path[max(at - 2, 0)], 0.0
-                if at >= 2:
-                    ahead = min((grid[at] - grid[at - 1]) / (grid[at - 1] - grid[at - 2]), 1.0)
-                for j in range(len(b)):
-                    b[j] = last[j] + ahead * (last[j] - earlier[j])
-                    further = gradient[j] + ahead * (gradient[j] - before[j])
-                    before[j], gradient[j] = gradient[j], further
-                    penalty[j] = grid[at] if gram[j, j] > TINY else np.inf  # bars a constant
-                for j in range(len(b)):
-                    if b[j] and b[j] * last[j] <= 0:  # but no coefficient passes through zero
-                        add(gradient, b[j], gram[j])
-                        b[j] = 0.0
-                descend(gram, penalty, tolerances[t], b, gradient, inverse)
+    """Fill in `solutions`, for each Gram matrix gram - held_out[fold] and each target t."""
+    for fold in range(len(held_out)):
+        for t in range(penalties.shape[1]):
+            subtract(products, gram[t], held_out[fold, t])
+            end, rounding = start(path, products), ROUNDING * np.sqrt(gram[t, t])
+            j, kink = next_kink(path, psi, np.inf, rounding)
+            for at in range(penalties.shape[2]):
+                while kink > penalties[fold, t, at]:
+                    subtract(products, gram[j], held_out[fold, j])
+                    end = turn(path, end, j, products, psi[j])
+                    j, kink = next_kink(path, psi, kink, rounding)
+                read_off(solutions[fold, t, at], path, penalties[fold, t, at])
 
 
-follow = Kernel(_follow, patience=700_000)  # penalties x controls^2: about a second
+follow = Kernel(_follow, patience=500_000)  # steps: about a second
 
 
-def paths(grams: Floats, products: Floats, penalties: Floats, tolerances: Floats) -> Floats:
-    """Solutions along falling penalties, as [sample, target, penalty, control].
+class Sample:
+    """Some targets and controls, of moderate mean. Each control's loading is its deviation.
 
-    `grams` holds x x' for each sample; the others are indexed by sample, then target.
+    They become the rows of one matrix z: the targets, a row of ones, the controls, and then zeros.
+    Its columns are sorted by fold, and one whose fold is -1 is left out.
     """
-    p, width = products.shape[2], padded(products.shape[2])
-    wide_grams = zeros(len(grams), width, width)
-    gradients = zeros(*products.shape[:2], width)
-    wide_grams[:, :p, :p], gradients[..., :p] = grams, products
-    solutions = zeros(*penalties.shape, width)
-    room = zeros(2, width), new_inverse(width)
-    work = solutions.size * width
-    follow(wide_grams, gradients, penalties, tolerances, solutions, *room, work=work)
-    return solutions[..., :p]
 
+    def __init__(self, x: Floats, targets: Floats, folds: Integers) -> None:
+        self.ends = np.bincount(folds + 1).cumsum()
+        order = np.argsort(folds.astype(np.int16), kind="stable")[self.ends[0] :]
+        self.ends -= self.ends[0]
+        self.n, self.ones = len(order), len(targets)
+        self.controls = slice(self.ones + 1, self.ones + 1 + len(x))
+        self.z = np.empty((padded(self.controls.stop), self.n))
+        self.z[: self.ones], self.z[self.ones], self.z[self.controls.stop :] = (
+            targets[:, order],
+            1,
+            0,
+        )
+        x.take(order, axis=1, out=self.z[self.controls], mode="clip")  # the default mode copies
 
-def coefficients(gram: Floats, products: Floats, t: Floats, grid: Floats) -> Floats:
-    """The lasso at each of the falling penalties, given x x', x t and the centred t."""
-    penalties, length = grid * len(t) / 2, np.linalg.norm(t)
-    b = paths(gram[None], products[None, None], penalties[None, None], np.array([FINE * length]))
-    return np.where(np.abs(b[0, 0]) <= ZERO_BELOW * length / np.sqrt(len(t)), 0, b[0, 0])
+        # The first folds' products are kept, which saves working them out twice.
+        self.at_once = 1 + CELLS_AT_ONCE // len(self.z) ** 2
+        self.first_grams = self._grams(0)
+        rest = self.z[:, self.ends[len(self.first_grams)] :]
+        self.gram = self.first_grams.sum(axis=0) + rest @ rest.T
 
+        self.means = self.gram[self.ones] / self.n
+        self.sd = np.sqrt(np.maximum(self.gram.diagonal() / self.n - self.means**2, 0))
+        self.psi = np.where(self.sd**2 > TINY, self.sd, np.inf)  # an infinite loading bars a row
+        self.psi[: self.ones], self.psi[self.ones] = np.inf, 0
 
-def held_out_errors(
-    x: Floats, gram: Floats, targets: Floats, folds: Integers, grids: Floats
-) -> Floats:
-    """Mean squared errors as [fold, target, penalty], each from a lasso on the other folds."""
-    (p, n), count, products = x.shape, folds.max() + 1, targets @ x.T
-    tolerances, errors = ROUGH * np.linalg.norm(targets, axis=1), []
-    for some in np.array_split(range(count), min(count, 1 + count * p**2 // CELLS_AT_ONCE)):
-        tests, training = [], []
-        for fold in some:
-            rows = np.flatnonzero(folds == fold)
-            x_out, t_out, kept = x.take(rows, axis=1), targets.take(rows, axis=1), n - len(rows)
-            # About the training rows' means, their sums are the totals less the held-out rows'.
-            x_mean, t_mean = (-v.sum(axis=1, keepdims=True) / kept for v in (x_out, t_out))
-            x_out -= x_mean
-            t_out -= t_mean
-            gram_out, products_out = x_out @ x_out.T, t_out @ x_out.T
-            fold_gram = gram + n * x_mean * x_mean.T - gram_out
-            fold_products = products + n * t_mean * x_mean.T - products_out
-            training.append((fold_gram, fold_products, grids * kept / 2))
-            tests.append((x_out, t_out, gram_out, products_out))
-        grams, fold_sums, penalties = (np.array(part) for part in zip(*training, strict=True))
-        solutions = paths(grams, fold_sums, penalties, tolerances)
-        for b, (x_out, t_out, gram_out, products_out) in zip(solutions, tests, strict=True):
-            # |t - x'b|^2 = t't - 2 b'x t + b'x x'b, with x x' taken first if the rows are many.
-            turned = b @ gram_out if x_out.shape[1] > p / 2 else b @ x_out @ x_out.T
-            misses = np.vecdot(b, turned - 2 * products_out[:, None])
-            errors.append((np.vecdot(t_out, t_out)[:, None] + misses) / x_out.shape[1])
-    return np.array(errors)
+    def largest_penalties(self) -> Floats:
+        """For each target, the least lambda that selects nothing."""
+        covariances = self.gram[: self.ones] / self.n - self.means[: self.ones, None] * self.means
+        slopes = covariances[:, self.controls] / self.psi[self.controls]
+        return 2 * np.abs(slopes).max(axis=1, initial=0)
+
+    def coefficients(self, grids: Floats) -> tuple[Floats, Floats]:
+        """The intercepts as [target, penalty], and the slopes as [target, penalty, control]."""
+        (w,) = self._paths(zeros(1, *self.gram.shape), grids[None] * self.n / 2)
+        b = np.where(np.abs(w) * self.sd > ZERO_BELOW * self.sd[: self.ones, None, None], w, 0)
+        return self.means[: self.ones, None] - b @ self.means, b[..., self.controls]
+
+    def held_out_errors(self, grids: Floats) -> Floats:
+        """Mean squared errors as [fold, target, penalty], each from a lasso on the other folds."""
+        sizes, targets = np.diff(self.ends), np.arange(self.ones)
+        errors = np.empty((len(sizes), *grids.shape))
+        for first in range(0, len(sizes), self.at_once):
+            grams = self._grams(first) if first else self.first_grams
+            kept = self.n - sizes[first : first + len(grams), None, None]
+            weights = self._paths(grams, grids * kept / 2)
+            weights[:, targets, :, targets] = -1  # so that w @ z is each prediction's miss
+            for fold, (w, gram) in enumerate(zip(weights, grams, strict=True), first):
+                if sizes[fold] > len(gram):
+                    errors[fold] = np.vecdot(w, w @ gram)
+                else:
+                    misses = w @ self._fold(fold)
+                    errors[fold] = np.vecdot(misses, misses)
+        return errors / sizes[:, None, None]
+
+    def _fold(self, fold: int) -> Floats:
+        return self.z[:, self.ends[fold] : self.ends[fold + 1]]
+
+    def _grams(self, first: int) -> Floats:
+        """z z' for each of a few folds."""
+        grams = np.empty((min(self.at_once, len(self.ends) - 1 - first), len(self.z), len(self.z)))
+        for fold, gram in enumerate(grams, first):
+            np.matmul(self._fold(fold), self._fold(fold).T, out=gram)
+        return grams
+
+    def _paths(self, held_out: Floats, penalties: Floats) -> Floats:
+        """Solutions as [fold, target, penalty, row of z]."""
+        width = len(self.z)
+        solutions, room = zeros(*penalties.shape, width), (zeros(width), new_path(width))
+        kinks = len(held_out) * self.ones * min(width, 2 * self.n)
+        work = solutions.size // 4 + 6 * kinks * width
+        follow(self.gram, held_out, self.psi, penalties, solutions, *room, work=work)
+        return solutions

@@ -9,12 +9,11 @@ from typing import Any
 import numpy as np
 
 from .compiler import Floats, Integers, Kernel, step
-from .descent import HELD, MOVE, TINY, ZERO_BELOW, descend, new_inverse, solve
-from .vectors import add, clear, combine, dot, padded, remove, scale, take, zeros
+from .kinks import ROUNDING, TINY, ZERO_BELOW, new_path, next_kink, read_off, start, turn
+from .vectors import add, clear, combine, combine_squares, dot, padded, scale, take, zeros
 
 FIRST_GUESS = 5  # the first residuals come from this many of the most correlated controls
 MAX_PASSES = 15
-NEARLY = 0.4  # controls this keen, beside the keenest, are admitted together; found by timing
 SETTLED_WITHIN = 1e-5  # the passes stop when the residuals' length changes by less
 
 
@@ -41,14 +40,14 @@ def plugin_lassos(
     results = zeros(2, samples, targets.shape[1], width)
     by_person, by_control = zeros(3, length), zeros(7, width)
     by_person[0, :n] = 1
-    room = zeros(2, length, width), zeros(width, length), zeros(width, width)
+    room = zeros(length, width), zeros(width, length), zeros(width, width)
     grouping = None if clusters is None else (clusters, shared, zeros(3, length + width))
     # The default lambda is over 5 / sqrt(n). A much lower one admits more, and is worth compiling.
     effort = max(1, 5 / max(penalties.min() * np.sqrt(n), 0.01)) ** 4
     steps = 10 * width + n + (0 if clusters is None else n * p // 4)  # in Python, for one lasso
     each_sample(
         *(table, rows, vectors, penalties, grouping, results),
-        *(*room, by_person, by_control, new_inverse(width)),
+        *(*room, by_person, by_control, new_path(width)),
         work=int(samples * targets.shape[1] * steps * effort),
     )
     return results[0, ..., :p] == 1, results[1, ..., :p]
@@ -61,35 +60,30 @@ def passes(
     penalties: Floats,
     grouping: Any,
     results: Floats,
-    sample: Floats,
+    x: Floats,
     columns: Floats,
     gram: Floats,
     by_person: Floats,
     by_control: Floats,
-    inverse: Floats,
+    path: Floats,
 ) -> None:
     """Fill `results` for `plugin_lassos`. The arguments after it are room to work in."""
     n, p, targets = rows.shape[1], table.shape[1], results.shape[2]
-    x, x_squared, ones, e, e_squared = (
-        sample[0],
-        sample[1],
-        by_person[0],
-        by_person[1],
-        by_person[2],
-    )
-    squares, products, gradient = by_control[0], by_control[1], by_control[2]
-    b, price, excess, admitted = by_control[3], by_control[4], by_control[5], by_control[6]
+    ones, e, e_squared = by_person[0], by_person[1], by_person[2]
+    squares, products, price, b = by_control[0], by_control[1], by_control[2], by_control[3]
+    means, is_copied, is_in_gram = by_control[4], by_control[5], by_control[6]
     for s in range(len(rows)):
-        take(x, table, rows[s], products)
-        scale(products, 1 / n)
-        remove(x, ones, products, x_squared)
+        take(x, table, rows[s])
         for forced in range(targets, vectors.shape[1]):
             combine(products, vectors[s, forced], x)
-            remove(x, vectors[s, forced], products, x_squared)
-        combine(squares, ones, x_squared)
-        # Few controls ever enter, so each is barred until it would, and only then joins `gram`.
-        clear(admitted)
-        clear(inverse[HELD])
+            for i in range(n):
+                add(x[i], -vectors[s, forced, i], products)
+        # A product with a centred vector needs no centred x, so x is not written again.
+        combine(means, ones, x)
+        scale(means, 1 / n)
+        combine_squares(squares, ones, x, means)
+        clear(is_copied)
+        clear(is_in_gram)
         for target in range(targets):
             t, chosen, psi = vectors[s, target], results[0, s, target], results[1, s, target]
             length = spread = np.sqrt(dot(t, t))
@@ -97,20 +91,20 @@ def passes(
                 continue
             combine(products, t, x)
             for j in range(p):
-                b[j], gradient[j] = 0.0, products[j]
-                excess[j] = products[j] * products[j] / squares[j] if squares[j] > TINY * n else -1
+                b[j] = products[j] * products[j] / squares[j] if squares[j] > TINY * n else -1
             for _ in range(FIRST_GUESS):
                 best, most = -1, -0.5
                 for j in range(p):
-                    if excess[j] > most * (1 + TINY):  # of twins, the first one wins
-                        best, most = j, excess[j]
+                    if b[j] > most * (1 + TINY):  # of twins, the first one wins
+                        best, most = j, b[j]
                 if best >= 0:
-                    chosen[best], excess[best] = 1.0, -1.0
-                    _admit(best, x, columns, gram, admitted)
+                    chosen[best], b[best] = 1.0, -1.0
+                    _copy_out(best, x[:n], means, columns, is_copied)
+            _least_squares(path, chosen, products, columns, b)
 
             for done in range(MAX_PASSES):
                 # 1. The residuals of least squares on the controls chosen so far.
-                _residuals(e, t, chosen, products, columns, gram, inverse)
+                _residuals(e, t, path, columns, b)
                 if done:
                     previous, spread = spread, np.sqrt(dot(e, e))
                     if abs(spread - previous) < SETTLED_WITHIN * length:
@@ -119,31 +113,26 @@ def passes(
                 if grouping is None:
                     for i in range(len(e)):
                         e_squared[i] = e[i] * e[i]
-                    combine(psi, e_squared, x_squared)
+                    combine_squares(psi, e_squared, x, means)
                 else:
-                    _in_clusters(psi, grouping, x, e, t, chosen, products, columns, gram, inverse)
+                    _in_clusters(psi, grouping, x, e, t, chosen, products, columns, path, b)
                 for j in range(p):
                     psi[j] = np.sqrt(psi[j] / n)
-                # 3. The lasso. Admit the controls whose slopes most exceed their price, descend,
-                # and repeat until no barred control would enter.
-                strength = n / 2 * penalties[s] * (1.0 if done else 0.5)  # hdm halves the first
+                    # After an exact fit every loading is 0, and would leave the order to chance.
+                    price[j] = psi[j] + ROUNDING * length if squares[j] > TINY * n else np.inf
+                # 3. The lasso. Few controls ever enter, and only those need their row of `gram`.
+                lam = n / 2 * penalties[s] * (1.0 if done else 0.5)  # hdm halves the first
+                end, kink = start(path, products), np.inf
                 while True:
-                    for j in range(p):
-                        price[j] = strength * psi[j] if admitted[j] else np.inf
-                    descend(gram, price, ZERO_BELOW * length, b, gradient, inverse)
-                    keenest = 0.0
-                    for j in range(p):
-                        excess[j] = abs(gradient[j]) - strength * psi[j]
-                        if admitted[j] or excess[j] <= 0 or squares[j] <= TINY * n:
-                            excess[j] = 0.0
-                        else:
-                            excess[j] /= np.sqrt(squares[j])
-                            keenest = excess[j] if excess[j] > keenest else keenest
-                    if keenest == 0:
+                    j, kink = next_kink(path, price, kink, ROUNDING * length)
+                    if kink <= lam:
                         break
-                    for j in range(p):
-                        if excess[j] > NEARLY * keenest:
-                            _admit(j, x, columns, gram, admitted)
+                    if not is_in_gram[j]:
+                        _copy_out(j, x[:n], means, columns, is_copied)
+                        combine(gram[j], columns[j], x)
+                        is_in_gram[j] = 1.0
+                    end = turn(path, end, j, gram[j], price[j])
+                read_off(b, path, lam)
                 changed, count = False, 0
                 for j in range(p):
                     is_in = b[j] * b[j] * squares[j] >= ZERO_BELOW * ZERO_BELOW * length * length
@@ -158,32 +147,38 @@ each_sample = Kernel(passes, patience=200_000)  # about a second
 
 
 @step
-def _admit(j: int, x: Floats, columns: Floats, gram: Floats, admitted: Floats) -> None:
-    """Copy out control j, and find its products with all the others."""
-    if not admitted[j]:
+def _copy_out(j: int, x: Floats, means: Floats, columns: Floats, is_copied: Floats) -> None:
+    if not is_copied[j]:
+        column, mean = columns[j], means[j]
         for i in range(len(x)):
-            columns[j, i] = x[i, j]
-        combine(gram[j], columns[j], x)
-        admitted[j] = 1.0
+            column[i] = x[i, j] - mean
+        is_copied[j] = 1.0
 
 
 @step
-def _residuals(
-    e: Floats,
-    t: Floats,
-    chosen: Floats,
-    products: Floats,
-    columns: Floats,
-    gram: Floats,
-    inverse: Floats,
+def _least_squares(
+    path: Floats, chosen: Floats, products: Floats, columns: Floats, room: Floats
 ) -> None:
-    """Set e to what is left of t after least squares on the chosen controls."""
-    solve(gram, chosen, products, inverse)
-    clear(e)
-    add(e, 1.0, t)
+    """Start the path again, and bring in the chosen controls with no penalty."""
+    end = start(path, products)
+    clear(room)
     for j in range(len(chosen)):
         if chosen[j]:
-            add(e, -inverse[MOVE, j], columns[j])
+            for k in range(j, len(chosen)):  # no other product will be read
+                if chosen[k]:
+                    room[k] = dot(columns[j], columns[k])
+            end = turn(path, end, j, room, 0.0)
+
+
+@step
+def _residuals(e: Floats, t: Floats, path: Floats, columns: Floats, b: Floats) -> None:
+    """Set e to what is left of t after least squares on the controls that are in."""
+    read_off(b, path, 0.0)
+    clear(e)
+    add(e, 1.0, t)
+    for j in range(len(b)):
+        if b[j]:
+            add(e, -b[j], columns[j])
 
 
 @step
@@ -196,19 +191,20 @@ def _in_clusters(
     chosen: Floats,
     products: Floats,
     columns: Floats,
-    gram: Floats,
-    inverse: Floats,
+    path: Floats,
+    b: Floats,
 ) -> None:
     """Set psi to the sum of squares of each control times the residual, summed in clusters.
 
-    A few cluster-level controls can fit a few clusters exactly, and so waive their own
-    penalty. Their loadings therefore use residuals that were not fitted to them.
+    x must be centred. A few cluster-level controls can fit a few clusters exactly, and so waive
+    their own penalty. Their loadings therefore use residuals that were not fitted to them.
     """
     clusters, shared, room = grouping
     individual, unfitted, sums = room[0, : len(psi)], room[1, : len(e)], room[2]
     for j in range(len(shared)):
         individual[j] = 0.0 if shared[j] else chosen[j]
-    _residuals(unfitted, t, individual, products, columns, gram, inverse)
+    _least_squares(path, individual, products, columns, b)
+    _residuals(unfitted, t, path, columns, b)
     for j in range(len(shared)):
         clear(sums)
         for i in range(len(clusters)):

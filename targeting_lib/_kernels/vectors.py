@@ -10,6 +10,7 @@ import numpy as np
 from .compiler import Floats, Integers, compiled_as
 
 LANES = 8  # numbers that a processor can add at once
+TOGETHER = 4  # rows that are added in one pass, which spares writing each partial sum
 
 
 def padded(length: int) -> int:
@@ -49,6 +50,17 @@ def add(out: Floats, weight: float, v: Floats) -> None:
     out += weight * v
 
 
+def _subtract(out: Floats, a: Floats, b: Floats) -> None:
+    for i in range(len(out)):
+        out[i] = a[i] - b[i]
+
+
+@compiled_as(_subtract)
+def subtract(out: Floats, a: Floats, b: Floats) -> None:
+    """Set to a - b."""
+    out[:] = a - b
+
+
 def _scale(out: Floats, weight: float) -> None:
     for i in range(len(out)):
         out[i] *= weight
@@ -73,45 +85,47 @@ def clear(out: Floats) -> None:
 
 def _combine(out: Floats, weights: Floats, X: Floats) -> None:
     clear(out)
-    for group in range(len(X) // LANES):
+    for group in range(len(X) // TOGETHER):
         for j in range(len(out)):
             total = out[j]
-            for lane in range(LANES):
-                total += weights[group * LANES + lane] * X[group * LANES + lane, j]
+            for i in range(TOGETHER):
+                total += weights[group * TOGETHER + i] * X[group * TOGETHER + i, j]
             out[j] = total
+    for i in range(len(X) // TOGETHER * TOGETHER, len(X)):
+        add(out, weights[i], X[i])
 
 
 @compiled_as(_combine)
 def combine(out: Floats, weights: Floats, X: Floats) -> None:
-    """Set to a weighted sum of the rows of X, whose number must be `padded`."""
-    out[:] = weights @ X
+    """Set to a weighted sum of the rows of X. Any further weights are ignored."""
+    out[:] = weights[: len(X)] @ X
 
 
-def _take(out: Floats, table: Floats, rows: Integers, sums: Floats) -> None:
-    clear(sums)
+def _combine_squares(out: Floats, weights: Floats, X: Floats, means: Floats) -> None:
+    clear(out)
+    for group in range(len(X) // TOGETHER):
+        for j in range(len(out)):
+            total = out[j]
+            for i in range(TOGETHER):
+                gap = X[group * TOGETHER + i, j] - means[j]
+                total += weights[group * TOGETHER + i] * gap * gap
+            out[j] = total
+
+
+@compiled_as(_combine_squares)
+def combine_squares(out: Floats, weights: Floats, X: Floats, means: Floats) -> None:
+    """The same for the squares of X less its `means`. The number of rows must be `padded`."""
+    out[:] = weights @ (X - means) ** 2
+
+
+def _take(out: Floats, table: Floats, rows: Integers) -> None:
     for i in range(len(rows)):
-        for j in range(len(sums)):
-            out[i, j] = table[rows[i], j]
-            sums[j] += out[i, j]
+        row = table[rows[i]]
+        for j in range(len(row)):
+            out[i, j] = row[j]
 
 
 @compiled_as(_take)
-def take(out: Floats, table: Floats, rows: Integers, sums: Floats) -> None:
-    """Copy some rows of the table to the top of `out`, and their totals to `sums`."""
+def take(out: Floats, table: Floats, rows: Integers) -> None:
+    """Copy some rows of the table to the top of `out`."""
     out[: len(rows)] = table[rows]
-    sums[:] = out[: len(rows)].sum(axis=0)
-
-
-def _remove(X: Floats, u: Floats, v: Floats, squares: Floats) -> None:
-    for i in range(len(X)):
-        weight = u[i]
-        for j in range(len(v)):
-            X[i, j] -= weight * v[j]
-            squares[i, j] = X[i, j] * X[i, j]
-
-
-@compiled_as(_remove)
-def remove(X: Floats, u: Floats, v: Floats, squares: Floats) -> None:
-    """Subtract the outer product of u and v from X, and keep the squares of what is left."""
-    X -= np.outer(u, v)
-    squares[:] = X * X

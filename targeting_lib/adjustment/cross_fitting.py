@@ -148,8 +148,7 @@ def _out_of_fold(
         if not len(x):
             predictions[:, test] = targets[:, train].mean(axis=1, keepdims=True)
         elif isinstance(learner, str):
-            seen, new = x.compress(train, axis=1), x.compress(test, axis=1)
-            predictions[:, test] = _lasso(seen, targets[:, train], units[train], new)
+            predictions[:, test] = _lasso(x, targets, units, train)[:, test]
         else:
             for row, t in enumerate(targets):
                 model = _seeded_copy(learner, rng).fit(x[:, train].T, t[train])
@@ -157,18 +156,14 @@ def _out_of_fold(
     return predictions
 
 
-def _lasso(x: Floats, targets: Floats, units: Integers, new: Floats) -> Floats:
-    """Standardise and tune on the training rows alone, and predict the `new` ones."""
-    inner = np.unique(units, return_inverse=True)[1] % INNER_FOLDS
+def _lasso(x: Floats, targets: Floats, units: Integers, train: Any) -> Floats:
+    """Standardise and tune on the training rows alone, and predict every row."""
+    inner = np.full(len(train), -1)
+    inner[train] = np.unique(units[train], return_inverse=True)[1] % INNER_FOLDS
     if inner.max() == 0:
         raise ValueError("A training set has one cluster, too few to tune the lasso. Raise folds.")
-    mean = x.mean(axis=1, keepdims=True)
-    z = x - mean
-    sd = np.sqrt(np.vecdot(z, z) / z.shape[1])[:, None]
-    sd[sd**2 < COLLINEAR_BELOW] = np.inf
-    base = targets.mean(axis=1, keepdims=True)
-    tuned = cross_validate(z * (1 / sd), targets - base, inner, one_se=False)
-    return base + np.array([t.b for t in tuned]) @ ((new - mean) / sd)
+    tuned = cross_validate(x, targets, inner, one_se=False)
+    return [[lasso.intercept] for lasso in tuned] + np.array([lasso.b for lasso in tuned]) @ x
 
 
 def _seeded_copy(learner: Any, rng: np.random.Generator) -> Any:

@@ -4,13 +4,13 @@ The penalty and loadings are in lasso.py, and the standard error in variance.py.
 """
 
 from dataclasses import replace
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from ..core.arguments import Floats, Seed, as_list, one_of
-from ..core.controls import standardise
 from ..core.estimate import Estimate
 from ..core.labels import Columns
 from .analysis import regress
@@ -109,30 +109,29 @@ def post_double_lasso(
     """
     trial = read_trial(data, outcome, treatment, treated, versus, blocks, clusters)
     y, d, layout, forced = trial.y, trial.d, trial.layout, trial.controls(always)
-    optional = [name for name in as_list(controls) if name not in as_list(always)]
+    kept = as_list(always)
+    optional = [name for name in as_list(controls) if name not in kept]
     x = trial.controls(optional, candidates=True)
     lassos = SELECTIONS[one_of("selection", selection, SELECTIONS)]
 
     # Blocks and forced controls are not penalised, which is the same as partialling them out.
-    stacked, fixed = (v - slice_means(v, layout.blocks) for v in (np.vstack([y, d, x.x]), forced.x))
-    stacked, absorbed = net_of(stacked, fixed)
-    idle = np.vecdot(stacked[2:], stacked[2:]) < COLLINEAR_BELOW * len(y)
-    candidates = stacked[2:] * ~idle[:, None]
+    centred = np.array([y - y.mean(), d - d.mean()])
+    (y_left, d_left), absorbed = _partial_out(centred, forced.x, layout)
+    candidates, _ = _partial_out(x.x, forced.x, layout)
+    idle = np.vecdot(candidates, candidates) < COLLINEAR_BELOW * len(y)
 
     # Steps 1 and 2: a lasso of y on the controls, and a lasso of d on the controls.
-    targets = list(lasso_targets(stacked[0], stacked[1], lassos))
+    targets = list(lasso_targets(y_left, d_left, lassos))
     crowded = len(x.x) > CROWDED[one_of("penalty", penalty, PENALTIES)] * len(y)
     if crowded and lassos.outcome and not lassos.net:  # a third lasso, for the interval alone
-        targets.append(lasso_targets(stacked[0], stacked[1], Lassos(net=True))[0])
+        targets.append(lasso_targets(y_left, d_left, Lassos(net=True))[0])
     if penalty == "plugin":
         lam = plugin_penalty(len(y), len(x.x), c, len(layout.cluster_names) or len(y))
         lam *= inflation(*_units_and_terms(layout, absorbed))
         picks = list(plugin_lasso(candidates, np.array(targets), lam, layout.clusters)[0])
     else:
         codes = fold_codes(data, folds, trial.rows, layout, rng)
-        tuned = cross_validate(
-            standardise(candidates), np.array(targets), codes, penalty == "cv1se"
-        )
+        tuned = cross_validate(candidates, np.array(targets), codes, penalty == "cv1se")
         picks = [lasso.b != 0 for lasso in tuned]
         se = se or (None if len(layout.clusters) else "HC3")
     for_y, for_d, *for_net = picks
@@ -157,8 +156,8 @@ def post_double_lasso(
         level,
         rival=net_estimate,
         selected=tuple(union.names),
-        selected_outcome=tuple(x[for_y].names),
-        selected_treatment=tuple(x[for_d].names),
+        selected_outcome=tuple(compress(x.names, for_y)),
+        selected_treatment=tuple(compress(x.names, for_d)),
     )
 
 
@@ -172,6 +171,13 @@ def lasso_targets(y: Floats, d: Floats, lassos: Lassos) -> tuple[Floats, Floats]
 def inflation(units: int, terms: Any) -> Any:
     """Terms that were partialled out shrink the residuals; uncorrected, noise would be selected."""
     return np.sqrt((units - 1) / np.maximum(units - terms, 1))
+
+
+def _partial_out(v: Floats, forced: Floats, layout: Layout) -> tuple[Floats, int]:
+    """What the blocks and forced controls leave of the centred v, and how many of those count."""
+    if layout.block_count > 1:
+        v, forced = v - slice_means(v, layout.blocks), forced - slice_means(forced, layout.blocks)
+    return net_of(v, forced)
 
 
 def _units_and_terms(layout: Layout, forced: int) -> tuple[int, int]:

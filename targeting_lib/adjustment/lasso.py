@@ -14,7 +14,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import ndtri
 
-from .._kernels.paths import coefficients, held_out_errors
+from .._kernels.paths import Sample
 from .._kernels.plugin import plugin_lassos
 from ..core.arguments import Floats, Integers, Seed, as_list, listing, number, one_of, whole_number
 from ..core.columns import column, numbers, require_table
@@ -26,7 +26,6 @@ from .trial import NO_CLUSTERS, Layout, codes_of, nests
 PENALTIES = ("plugin", "cv", "cv1se")
 DEFAULT_C = 1.1  # as in Belloni, Chen, Chernozhukov and Hansen (2012)
 GRID = np.geomspace(1, 1e-3, 100)  # scikit-learn's: shares of the least lambda that selects nothing
-STRIDE = 8
 # A path holds the Gram matrix of every fold, and the coefficients at every penalty.
 MAX_ON_A_PATH, MAX_PENALTIES, MAX_FOLDS = 2_000, 10_000, 1_000
 
@@ -92,12 +91,12 @@ def lasso_path(
     """
     t, x, _ = _read(data, outcome, controls)
     check_size(len(x.x), len(t), MAX_ON_A_PATH)
-    products = x.x @ t
+    sample = Sample(x.x, t[None], np.zeros(len(t), np.intp))
     if penalties is None:
-        penalties = 2 * np.abs(products).max(initial=0) / len(t) * GRID
+        penalties = sample.largest_penalties() * GRID
     whole_number("The number of penalties", np.size(penalties), 1, MAX_PENALTIES)
     grid = np.unique([number("penalties", v, 0) for v in np.ravel(penalties).tolist()])[::-1]
-    b = coefficients(x.x @ x.x.T, products, t, grid)
+    _, (b,) = sample.coefficients(grid[None])
     table = pd.DataFrame(b, index=pd.Index(grid, name="penalty"), columns=x.names)
     table.attrs["notes"] = tuple(x.notes)
     return table
@@ -189,31 +188,28 @@ class Tuned(NamedTuple):
     error: Floats
     error_se: Floats
     best: int
+    intercept: float
     b: Floats
 
 
 def cross_validate(x: Floats, targets: Floats, folds: Integers, one_se: bool) -> list[Tuned]:
-    """Tune a lasso for each row of `targets`. Those and the rows of x are centred.
+    """Tune a lasso for each row of `targets`. A row in fold -1 takes no part.
 
-    The choice is the least mean error, or with `one_se` the largest penalty within one
-    standard error of it.
+    Each control is penalised as if it were standardised. The choice is the least mean error, or
+    with `one_se` the largest penalty within one standard error of it.
     """
-    n, count = x.shape[1], folds.max() + 1
-    check_size(len(x), n, MAX_ON_A_PATH)
-    gram, products = x @ x.T, targets @ x.T
-    largest = 2 * np.abs(products).max(axis=1, initial=0) / n
+    check_size(*x.shape, MAX_ON_A_PATH)
+    sample = Sample(x, targets, folds)
+    largest = sample.largest_penalties()
     grids = np.where(largest > 0, largest, 1)[:, None] * GRID  # any grid suits a constant target
-    errors = held_out_errors(x, gram, targets, folds, grids)
-    results = []
-    means, spreads = np.mean(errors, axis=0), np.std(errors, axis=0, ddof=1) / np.sqrt(count)
-    for t, product, grid, error, se in zip(targets, products, grids, means, spreads, strict=True):
-        best = int(error.argmin())
-        if one_se:
-            best = int(np.argmax(error <= error[best] + se[best]))
-        # Only the last lasso is wanted, so go down the grid in long strides.
-        b = coefficients(gram, product, t, grid[best % STRIDE : best + 1 : STRIDE])[-1]
-        results.append(Tuned(grid, error, se, best, b))
-    return results
+    errors = sample.held_out_errors(grids)
+    means, spreads = errors.mean(axis=0), errors.std(axis=0, ddof=1) / np.sqrt(len(errors))
+    best, each = means.argmin(axis=1), np.arange(len(targets))
+    if one_se:
+        limits = means[each, best] + spreads[each, best]
+        best = np.argmax(means <= limits[:, None], axis=1)
+    intercepts, b = sample.coefficients(grids[each, best][:, None])
+    return list(map(Tuned, grids, means, spreads, best.tolist(), intercepts[:, 0], b[:, 0]))
 
 
 def fold_codes(

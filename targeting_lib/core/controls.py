@@ -74,7 +74,8 @@ def encode_controls(
     or what it selects would depend on which one that was. With `absorb`, the category that has
     the most levels is kept as codes, if they are many.
     """
-    names, n = list(dict.fromkeys(names)), len(data.index[rows])
+    rows = np.arange(len(data))[rows]
+    names, n = list(dict.fromkeys(names)), len(rows)
     check_size(len(names), n)
     if not names:
         return Controls(np.empty((0, n)), [], np.empty(0, bool), [])
@@ -84,7 +85,7 @@ def encode_controls(
         table = pd.concat([column(data, name, "controls") for name in names], axis=1)
     category = None
     if all(dtype.kind in "biuf" for dtype in table.dtypes.tolist()):
-        x = np.array(table.to_numpy(dtype=float, na_value=np.nan).T[:, rows], order="C")
+        x = table.to_numpy(dtype=float, na_value=np.nan).T.take(rows, axis=1)
         labels, is_level, notes = list(map(str, table.columns.tolist())), [False] * len(x), []
     else:
         parts = [read_control(values.iloc[rows], candidates) for _, values in table.items()]

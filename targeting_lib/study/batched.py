@@ -209,10 +209,10 @@ def _fit_all(
     while len(waiting):
         most = counts[waiting[0]]
         some, waiting = np.split(waiting, [1 + CELLS_AT_ONCE // (n * (2 + most))])
-        own = _centred(x.take(which[some, :most, None] * x.shape[1] + trials.rows[some, None]))
+        regressors = x.take(which[some, :most, None] * x.shape[1] + trials.rows[some, None])
         d = trials.d[some]
-        regressors = own
         if own_slopes:  # there is one control, the pre-test
+            regressors = own = _centred(regressors)
             own = own * ~_are_rare(own[:, 0], d)[:, None, None]
             regressors = with_own_slopes(regressors, own, d)
         fit = unblocked_fit(fitted[some], d, regressors)

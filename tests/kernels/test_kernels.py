@@ -10,10 +10,11 @@ from copy import copy
 import numpy as np
 import pytest
 from pytest import approx
-from sklearn.linear_model import Lasso
+from sklearn.linear_model import Lasso, LassoCV
+from sklearn.model_selection import PredefinedSplit
 
-from targeting_lib._kernels import descent, paths, plugin, splits, vectors
-from targeting_lib.adjustment.lasso import plugin_lasso
+from targeting_lib._kernels import kinks, paths, plugin, splits, vectors
+from targeting_lib.adjustment.lasso import cross_validate, plugin_lasso
 
 RNG = np.random.default_rng(0)
 X, U, V = RNG.normal(size=(16, 5)), RNG.normal(size=16), RNG.normal(size=5)
@@ -26,9 +27,11 @@ X, U, V = RNG.normal(size=(16, 5)), RNG.normal(size=16), RNG.normal(size=5)
         ("add", (V, 2.5, X[0])),
         ("scale", (V, 2.5)),
         ("clear", (V,)),
+        ("subtract", (V, X[0], X[1])),
         ("combine", (V, U, X)),
-        ("take", (X[:4], X, np.array([7, 2, 9]), V)),
-        ("remove", (X, U, V, X)),
+        ("combine", (V, U, X[:7])),
+        ("combine_squares", (V, U, X, X[0])),
+        ("take", (X[:4], X, np.array([7, 2, 9]))),
     ],
 )
 def test_each_loop_is_its_numpy_line(name, arguments):
@@ -75,33 +78,65 @@ def test_the_plug_in_passes(each_form):
     assert chosen.any() and (chosen == expected[0]).all() and psi == approx(expected[1])
 
 
+def lasso_at(x, t, grid):
+    return paths.Sample(x, t[None], np.zeros(len(t), int)).coefficients(grid[None])[1][0]
+
+
 def test_the_path(each_form):
     (x, t), grid = problem(), np.geomspace(1, 0.01, 8)
-    expected = [Lasso(alpha, tol=1e-12, max_iter=10**5).fit(x.T, t).coef_ for alpha in grid]
-    assert paths.coefficients(x @ x.T, x @ t, t, 2 * grid) == approx(np.array(expected), abs=1e-7)
+    z = x.T / x.std(axis=1)
+    expected = [Lasso(alpha, tol=1e-14, max_iter=10**5).fit(z, t).coef_ for alpha in grid]
+    assert lasso_at(x + 1, t + 2, 2 * grid) * x.std(axis=1) == approx(np.array(expected), abs=1e-10)
 
 
-@pytest.mark.parametrize(
-    "grid", [np.geomspace(2, 1e-3, 60), np.array([1e-3])], ids=["path", "cold"]
-)
-@pytest.mark.parametrize("seed", range(4))
-def test_the_lasso_is_solved_with_twins_and_more_controls_than_rows(grid, seed):
-    rng = np.random.default_rng(seed)
-    x = rng.normal(size=(60, 25)) + 3 * rng.normal(size=25)
+@pytest.mark.parametrize("kind", ["correlated", "tied", "nearly twins"])
+@pytest.mark.parametrize("seed", range(12))
+def test_the_lasso_is_solved_with_twins_and_more_controls_than_rows(kind, seed):
+    rng, grid = np.random.default_rng(seed), np.geomspace(2, 1e-4, 60)
+    x, noise = rng.normal(size=(60, 25)) + 3 * rng.normal(size=25), rng.normal(size=25)
+    if kind == "tied":  # many controls then enter or leave at once
+        x, noise = 1.0 * (rng.permuted(np.tile(np.arange(25), (60, 1)), axis=1) < 3), noise > 0
     x[1], x[2], x[3] = x[0], -x[0], (x[4] + x[5]) / 2
-    x, t = x - x.mean(axis=1, keepdims=True), x[0] + x[4] + rng.normal(size=25)
+    if kind == "nearly twins":
+        x[6:12] = x[0] + np.geomspace(1e-2, 1e-12, 6)[:, None] * rng.normal(size=(6, 25))
+    x, t = x - x.mean(axis=1, keepdims=True), x[0] + x[4] + noise
     t -= t.mean()
-    b = paths.coefficients(x @ x.T, x @ t, t, grid)
-    slopes = 2 * (t - b @ x) @ x.T / len(t) / grid[:, None]
-    assert np.abs(slopes).max() < 1.01
-    assert slopes[b != 0] == approx(np.sign(b[b != 0]), abs=0.01)
+    b = lasso_at(x, t, grid)
+    slopes = 2 * (t - b @ x) @ x.T / len(t) / grid[:, None] / x.std(axis=1)
+    within = 1e-3 if kind == "nearly twins" else 1e-6
+    assert np.abs(slopes).max() < 1 + within
+    assert slopes[b != 0] == approx(np.sign(b[b != 0]), abs=within)
+    assert not b[:, 1:3].any(), "of twins, only the first is selected"
+
+
+@pytest.mark.parametrize(("n", "cells"), [(40, 10**6), (400, 10**6), (400, 1_000)])
+def test_cross_validation_finds_the_exact_curve_when_it_is_nearly_flat(n, cells, monkeypatch):
+    monkeypatch.setattr(paths, "CELLS_AT_ONCE", cells)
+    rng = np.random.default_rng(3)
+    x = rng.normal(size=(15, n)) + 5 * rng.normal(size=n)
+    t, folds = 2 * x[0] + x[1] + rng.normal(size=n), rng.permutation(n) % 6 - 1
+    (ours,) = cross_validate(x, t[None], folds, one_se=False)
+    z = x.T / x[:, folds >= 0].std(axis=1)
+    peer = LassoCV(cv=PredefinedSplit(folds[folds >= 0]), tol=1e-13, max_iter=10**6)
+    peer.fit(z[folds >= 0], t[folds >= 0])
+    assert ours.error == approx(peer.mse_path_.mean(axis=1), rel=1e-8)
+    assert ours.intercept + ours.b @ x == approx(peer.predict(z), abs=1e-7)
 
 
 def test_least_squares_follows_controls_in_and_out():
-    (x, t), rng, inverse = problem(), np.random.default_rng(0), descent.new_inverse(12)
-    for wanted in rng.random((30, 12)) < 0.5:
-        descent.solve(x @ x.T, 1.0 * wanted, x @ t, inverse)
-        assert inverse[descent.MOVE] == approx(np.linalg.lstsq(x.T * wanted, t)[0])
+    (x, t), path, b = problem(), kinks.new_path(12), np.empty(12)
+    end, is_in = kinks.start(path, x @ t), np.zeros(12, bool)
+    for j in np.random.default_rng(0).integers(12, size=60):
+        end, is_in[j] = kinks.turn(path, end, j, x @ x[j], 0.0), ~is_in[j]
+        kinks.read_off(b, path, 0.0)
+        assert b == approx(np.linalg.lstsq(x.T * is_in, t)[0])
+
+
+def test_a_path_that_would_not_end_is_refused(monkeypatch):
+    monkeypatch.setattr(kinks, "MAX_TURNS", 0)
+    monkeypatch.setattr(paths.follow, "patience", 10**9)
+    with pytest.raises(ValueError, match="did not settle"):
+        lasso_at(*problem(), np.array([0.1]))
 
 
 def test_samples_are_distinct_and_even(each_form):

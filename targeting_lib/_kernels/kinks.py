@@ -1,0 +1,107 @@
+"""The lasso, solved exactly by following its path as lambda falls (Efron et al. 2004).
+
+It minimises |t - x'b|^2 / 2 + lambda * sum of psi[j] |b[j]|. The path is straight, except at a
+kink where one control enters or leaves. Between kinks each control has a line,
+
+    LEVEL[j] + lambda * SLOPE[j].
+
+For a control that is out, this is its gradient x_j (t - x'b), and it enters when that reaches
+lambda psi[j] in size. For one that is in, it is -b[j], and it leaves when that reaches zero.
+At lambda = 0 the lines give least squares on the controls that are in.
+
+Nothing here allocates. The caller lends a `path`, whose rows are named below. From `BASIS` on,
+each row is one of the orthonormal vectors that span the controls that are in. It holds the
+weight of each of those controls in that vector, and the vector's product with each other one.
+"""
+
+import numpy as np
+
+from .compiler import Floats, step
+from .vectors import add, combine, dot, scale, zeros
+
+TINY = 1e-9  # a sum of squares, or a share of one, that only rounding could leave
+ZERO_BELOW = 1e-6  # a coefficient that moves the fit by less is not selected
+ROUNDING = 1e-11  # a level below this share of the target's length counts as zero
+MAX_TURNS = 10_000  # of one control; a backstop, since more than three are rare
+LEVEL, SLOPE, SIGN, TURNS, SPARE, BASIS = range(6)  # SIGN is that of b[j], or 0 if j is out
+
+
+def new_path(p: int) -> Floats:
+    """Room for a path of p controls."""
+    return zeros(BASIS + p + 1, p)
+
+
+@step
+def start(path: Floats, products: Floats) -> int:
+    """Begin with no control in, given x t. This and `turn` return the first free row."""
+    for j in range(len(products)):
+        path[LEVEL, j] = products[j]
+        path[SLOPE, j] = path[SIGN, j] = path[TURNS, j] = 0.0
+    return BASIS
+
+
+@step
+def next_kink(path: Floats, psi: Floats, lam: float, rounding: float) -> tuple[int, float]:
+    """Which control next enters or leaves as lambda falls from `lam`, and at what lambda."""
+    level, slope, sign, kinks = path[LEVEL], path[SLOPE], path[SIGN], path[SPARE]
+    for j in range(len(psi)):
+        size, bound = abs(level[j]), 0.0 if sign[j] else psi[j]
+        closing = bound - np.copysign(1.0, level[j]) * slope[j]
+        kink = size / closing if size < lam * closing else lam
+        may_turn = (sign[j] == 0) | (level[j] * sign[j] * psi[j] > 0)  # with no penalty, it stays
+        kinks[j] = kink if may_turn & (size > rounding) else 0.0
+    first, to_beat = 0, 0.0
+    for j in range(len(psi)):
+        if kinks[j] > to_beat:  # of twins, the first one wins; in a tie, that also prevents a cycle
+            first, to_beat = j, kinks[j] * (1 + TINY)
+    return first, kinks[first]
+
+
+@step
+def turn(path: Floats, end: int, j: int, products: Floats, psi: float) -> int:
+    """Let control j enter or leave, given its `products` with every control."""
+    level, slope, sign = path[LEVEL], path[SLOPE], path[SIGN]
+    path[TURNS, j] += 1
+    if path[TURNS, j] > MAX_TURNS:
+        raise ValueError("The lasso did not settle. Leave out controls that nearly copy others.")
+    basis, column, new = path[BASIS:end], path[SPARE], path[end]
+    for r in range(len(basis)):
+        column[r] = basis[r, j]
+    combine(new, column, basis)
+
+    if sign[j]:
+        # Householder's reflection leaves control j in the last row alone, and that row goes.
+        last, squares = path[end - 1], new[j]
+        to_level, to_slope = level[j] / squares, slope[j] / squares
+        add(level, -to_level, new)
+        add(slope, -to_slope, new)
+        level[j], slope[j], sign[j] = -to_level, psi * sign[j] - to_slope, 0.0
+        add(new, np.copysign(np.sqrt(squares), last[j]), last)
+        for k in range(len(last)):
+            last[k] = products[k] if sign[k] else 0.0
+        for r in range(len(basis) - 1):
+            add(basis[r], -column[r] / new[j], new)
+            basis[r, j] = dot(basis[r], last)
+        return end - 1
+
+    # Gram-Schmidt: the new row is what is left of control j.
+    for k in range(len(new)):
+        new[k] = (0.0 if sign[k] else products[k]) - new[k]
+    left, pull, level[j] = new[j], level[j], 0.0
+    if left <= TINY * (1 + products[j]):  # it adds nothing, so its pull was only rounding
+        return end
+    for r in range(len(basis)):
+        basis[r, j] = 0.0
+    sign[j], new[j] = np.copysign(1.0, pull), 1.0
+    drift, slope[j] = slope[j] - psi * sign[j], 0.0
+    add(level, -pull / left, new)
+    add(slope, -drift / left, new)
+    scale(new, 1 / np.sqrt(left))
+    return end + 1
+
+
+@step
+def read_off(b: Floats, path: Floats, lam: float) -> None:
+    """Set b to the coefficients at `lam`, which must not lie beyond the next kink."""
+    for j in range(len(b)):
+        b[j] = -path[LEVEL, j] - lam * path[SLOPE, j] if path[SIGN, j] else 0.0
