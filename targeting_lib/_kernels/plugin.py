@@ -33,10 +33,9 @@ def plugin_lassos(
     """
     (p, N), (samples, n) = controls.shape, rows.shape
     width, length = padded(p), padded(n)
-    table, terms = zeros(N, width), targets.shape[1] + forced.shape[1]
+    table = zeros(N, width)
     table[:, :p] = controls.T
-    vectors = zeros(samples, terms, length)
-    vectors[:, : targets.shape[1], :n], vectors[:, targets.shape[1] :, :n] = targets, forced
+    targets, forced = np.ascontiguousarray(targets), np.ascontiguousarray(forced)
     results = zeros(2, samples, targets.shape[1], width)
     by_person, by_control = zeros(3, length), zeros(7, width)
     by_person[0, :n] = 1
@@ -46,7 +45,7 @@ def plugin_lassos(
     effort = max(1, 5 / max(penalties.min() * np.sqrt(n), 0.01)) ** 4
     steps = 10 * width + n + (0 if clusters is None else n * p // 4)  # in Python, for one lasso
     each_sample(
-        *(table, rows, vectors, penalties, grouping, results),
+        *(table, rows, targets, forced, penalties, grouping, results),
         *(*room, by_person, by_control, new_path(width)),
         work=int(samples * targets.shape[1] * steps * effort),
     )
@@ -56,7 +55,8 @@ def plugin_lassos(
 def passes(
     table: Floats,
     rows: Integers,
-    vectors: Floats,
+    targets: Floats,
+    forced: Floats,
     penalties: Floats,
     grouping: Any,
     results: Floats,
@@ -68,28 +68,28 @@ def passes(
     path: Floats,
 ) -> None:
     """Fill `results` for `plugin_lassos`. The arguments after it are room to work in."""
-    n, p, targets = rows.shape[1], table.shape[1], results.shape[2]
+    n, p = rows.shape[1], table.shape[1]
     ones, e, e_squared = by_person[0], by_person[1], by_person[2]
     squares, products, price, b = by_control[0], by_control[1], by_control[2], by_control[3]
     means, is_copied, is_in_gram = by_control[4], by_control[5], by_control[6]
     for s in range(len(rows)):
         take(x, table, rows[s])
-        for forced in range(targets, vectors.shape[1]):
-            combine(products, vectors[s, forced], x)
+        for u in range(forced.shape[1]):
+            combine(products, forced[s, u], x[:n])
             for i in range(n):
-                add(x[i], -vectors[s, forced, i], products)
+                add(x[i], -forced[s, u, i], products)
         # A product with a centred vector needs no centred x, so x is not written again.
         combine(means, ones, x)
         scale(means, 1 / n)
         combine_squares(squares, ones, x, means)
         clear(is_copied)
         clear(is_in_gram)
-        for target in range(targets):
-            t, chosen, psi = vectors[s, target], results[0, s, target], results[1, s, target]
+        for target in range(targets.shape[1]):
+            t, chosen, psi = targets[s, target], results[0, s, target], results[1, s, target]
             length = spread = np.sqrt(dot(t, t))
             if length == 0:
                 continue
-            combine(products, t, x)
+            combine(products, t, x[:n])
             for j in range(p):
                 b[j] = products[j] * products[j] / squares[j] if squares[j] > TINY * n else -1
             for _ in range(FIRST_GUESS):
@@ -174,8 +174,8 @@ def _least_squares(
 def _residuals(e: Floats, t: Floats, path: Floats, columns: Floats, b: Floats) -> None:
     """Set e to what is left of t after least squares on the controls that are in."""
     read_off(b, path, 0.0)
-    clear(e)
-    add(e, 1.0, t)
+    for i in range(len(t)):
+        e[i] = t[i]
     for j in range(len(b)):
         if b[j]:
             add(e, -b[j], columns[j])

@@ -198,7 +198,7 @@ def cross_validate(x: Floats, targets: Floats, folds: Integers, one_se: bool) ->
     Each control is penalised as if it were standardised. The choice is the least mean error, or
     with `one_se` the largest penalty within one standard error of it.
     """
-    check_size(*x.shape, MAX_ON_A_PATH)
+    check_size(len(x), len(folds), MAX_ON_A_PATH)
     sample = Sample(x, targets, folds)
     largest = sample.largest_penalties()
     grids = np.where(largest > 0, largest, 1)[:, None] * GRID  # any grid suits a constant target

@@ -187,8 +187,11 @@ def _select_all(
     The first `forced` rows of x are partialled out.
     """
     fixed = _centred(x[:forced, trials.rows].swapaxes(0, 1))
-    both, absorbed = net_of(_centred(np.stack([trials.y, trials.d], axis=1)), fixed)
-    targets = np.stack(lasso_targets(both[:, 0], both[:, 1], lassos), axis=1)
+    both = np.stack([trials.y, trials.d], axis=1)
+    both -= both.mean(axis=-1, keepdims=True)
+    targets, absorbed = net_of(both, fixed)
+    if lassos != Lassos():
+        targets = np.stack(lasso_targets(targets[:, 0], targets[:, 1], lassos), axis=1)
     penalties = np.full(len(targets), lam) * inflation(trials.y.shape[1], 1 + absorbed)
     basis = orthonormalise(fixed)[0] @ fixed
     return plugin_lassos(x[candidates], trials.rows, targets, basis, penalties)[0].any(axis=1)

@@ -208,6 +208,6 @@ def _panel(
     table = data.iloc[rows]
     encoded = encode_controls(table, controls, candidates=True)
     # Categories and gaps are encoded afresh in each sample, which only a single call does.
-    plain = all(table[name].dtype.kind in "biuf" and table[name].notna().all() for name in controls)
+    plain = not encoded.notes and all(dtype.kind in "biuf" for dtype in table.dtypes.loc[controls])
     x = np.vstack([standardise(before), encoded.x if plain else encoded.x[:0]])
     return Panel(outcome, pretest, controls, table, y, before, x, effect, notes + encoded.notes)
