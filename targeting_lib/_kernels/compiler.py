@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 from concurrent.futures import Future
-from functools import cached_property
-from threading import Lock, Thread
+from functools import cache, cached_property
+from threading import Thread
+from types import FunctionType
 from typing import Any, TypeVar
 
 import numpy as np
@@ -15,17 +16,17 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Sums may be reordered, which vectorises them; NaN keeps its meaning. Without its runtime,
 # numba compiles sooner and counts no references. It cannot allocate, so callers lend it arrays.
-OPTIONS: Any = {"error_model": "numpy", "fastmath": {"reassoc", "contract"}, "_nrt": False}
+OPTIONS: Any = {"error_model": "numpy", "fastmath": {"reassoc", "contract"}}
+OPTIONS |= {"_nrt": False, "no_cfunc_wrapper": True}
 BRIEF = 10  # times a kernel's patience; compiled, such a call ends before Ctrl-C is missed
-_registering = Lock()
-_waiting: list[tuple[Any, Any]] = []  # functions, each with what to compile for it
+_loops: dict[Any, Any] = {}  # functions that a kernel may call, each with what to compile for it
 
 
 def compiled_as(loop: Callable[..., Any]) -> Callable[[Function], Function]:
     """Mark a plain function as one that a `Kernel` may call; it then compiles `loop` instead."""
 
     def mark(function: Function) -> Function:
-        _waiting.append((function, loop))
+        _loops[function] = loop
         return function
 
     return mark
@@ -56,18 +57,25 @@ class Kernel:
 
     @cached_property
     def compiled(self) -> Any:
-        from numba import njit
-        from numba.extending import overload
-
-        with _registering:
-            while _waiting:
-                function, loop = _waiting.pop()
-                overload(function, OPTIONS, strict=False)(lambda *_, loop=loop, **__: loop)
-        options = OPTIONS | {"nogil": True, "no_cfunc_wrapper": True}
         try:
-            return njit(self.loop, cache=True, **options)
+            return _compile(self.loop, nogil=True, cache=True)
         except RuntimeError:  # numba found no folder that it may write to
-            return njit(self.loop, **options)
+            return _compile(self.loop, nogil=True)
+
+
+@cache
+def _compile(loop: Any, **options: bool) -> Any:
+    """A compiled copy of the loop, in which each step's name means the compiled step.
+
+    Numba's `register_jitable` would compile a step again for each kind of caller.
+    """
+    from numba import njit
+
+    names = loop.__globals__.copy()
+    for name in loop.__code__.co_names:
+        if isinstance(names.get(name), FunctionType):
+            names[name] = _compile(_loops[names[name]], no_cpython_wrapper=True)
+    return njit(FunctionType(loop.__code__, names), **OPTIONS, **options)
 
 
 def _interruptible(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:

@@ -17,7 +17,7 @@ weight of each of those controls in that vector, and the vector's product with e
 import numpy as np
 
 from .compiler import Floats, step
-from .vectors import add, combine, dot, scale, zeros
+from .vectors import add, combine, dot, zeros
 
 TINY = 1e-9  # a sum of squares, or a share of one, that only rounding could leave
 ZERO_BELOW = 1e-6  # a coefficient that moves the fit by less is not selected
@@ -32,12 +32,11 @@ def new_path(p: int) -> Floats:
 
 
 @step
-def start(path: Floats, products: Floats) -> int:
-    """Begin with no control in, given x t. This and `turn` return the first free row."""
+def start(path: Floats, products: Floats) -> None:
+    """Begin with no control in, given x t."""
     for j in range(len(products)):
         path[LEVEL, j] = products[j]
         path[SLOPE, j] = path[SIGN, j] = path[TURNS, j] = 0.0
-    return BASIS
 
 
 @step
@@ -58,46 +57,49 @@ def next_kink(path: Floats, psi: Floats, lam: float, rounding: float) -> tuple[i
 
 
 @step
-def turn(path: Floats, end: int, j: int, products: Floats, psi: float) -> int:
+def turn(path: Floats, j: int, products: Floats, psi: float) -> None:
     """Let control j enter or leave, given its `products` with every control."""
-    level, slope, sign = path[LEVEL], path[SLOPE], path[SIGN]
+    level, slope, sign, column = path[LEVEL], path[SLOPE], path[SIGN], path[SPARE]
     path[TURNS, j] += 1
     if path[TURNS, j] > MAX_TURNS:
         raise ValueError("The lasso did not settle. Leave out controls that nearly copy others.")
-    basis, column, new = path[BASIS:end], path[SPARE], path[end]
-    for r in range(len(basis)):
+    count = int(dot(sign, sign))
+    basis, new = path[BASIS : BASIS + count], path[BASIS + count]
+    for r in range(count):
         column[r] = basis[r, j]
     combine(new, column, basis)
 
     if sign[j]:
         # Householder's reflection leaves control j in the last row alone, and that row goes.
-        last, squares = path[end - 1], new[j]
-        to_level, to_slope = level[j] / squares, slope[j] / squares
-        add(level, -to_level, new)
-        add(slope, -to_slope, new)
-        level[j], slope[j], sign[j] = -to_level, psi * sign[j] - to_slope, 0.0
-        add(new, np.copysign(np.sqrt(squares), last[j]), last)
-        for k in range(len(last)):
+        last, squares = basis[count - 1], new[j]
+        by_level, by_slope, bound = level[j] / squares, slope[j] / squares, psi * sign[j]
+        weight, sign[j] = np.copysign(np.sqrt(squares), last[j]), 0.0
+        for k in range(len(new)):
+            level[k] -= by_level * new[k]
+            slope[k] -= by_slope * new[k]
+            new[k] += weight * last[k]
             last[k] = products[k] if sign[k] else 0.0
-        for r in range(len(basis) - 1):
+        level[j], slope[j] = -by_level, bound - by_slope
+        for r in range(count - 1):
             add(basis[r], -column[r] / new[j], new)
             basis[r, j] = dot(basis[r], last)
-        return end - 1
+        return
 
     # Gram-Schmidt: the new row is what is left of control j.
-    for k in range(len(new)):
-        new[k] = (0.0 if sign[k] else products[k]) - new[k]
-    left, pull, level[j] = new[j], level[j], 0.0
-    if left <= TINY * (1 + products[j]):  # it adds nothing, so its pull was only rounding
-        return end
-    for r in range(len(basis)):
+    left = products[j] - new[j]
+    if left <= TINY * (1 + products[j]):  # it adds nothing, so its level was only rounding
+        level[j] = 0.0
+        return
+    for r in range(count):
         basis[r, j] = 0.0
-    sign[j], new[j] = np.copysign(1.0, pull), 1.0
-    drift, slope[j] = slope[j] - psi * sign[j], 0.0
-    add(level, -pull / left, new)
-    add(slope, -drift / left, new)
-    scale(new, 1 / np.sqrt(left))
-    return end + 1
+    side, per_length = np.copysign(1.0, level[j]), 1 / np.sqrt(left)
+    by_level, by_slope = level[j] * per_length, (slope[j] - psi * side) * per_length
+    for k in range(len(new)):
+        new[k] = ((0.0 if sign[k] else products[k]) - new[k]) * per_length
+        level[k] -= by_level * new[k]
+        slope[k] -= by_slope * new[k]
+    new[j], sign[j] = per_length, side
+    level[j], slope[j] = -by_level * per_length, -by_slope * per_length
 
 
 @step

@@ -22,12 +22,13 @@ def _follow(
     for fold in range(len(held_out)):
         for t in range(penalties.shape[1]):
             subtract(products, gram[t], held_out[fold, t])
-            end, rounding = start(path, products), ROUNDING * np.sqrt(gram[t, t])
+            start(path, products)
+            rounding = ROUNDING * np.sqrt(gram[t, t])
             j, kink = next_kink(path, psi, np.inf, rounding)
             for at in range(penalties.shape[2]):
                 while kink > penalties[fold, t, at]:
                     subtract(products, gram[j], held_out[fold, j])
-                    end = turn(path, end, j, products, psi[j])
+                    turn(path, j, products, psi[j])
                     j, kink = next_kink(path, psi, kink, rounding)
                 read_off(solutions[fold, t, at], path, penalties[fold, t, at])
 

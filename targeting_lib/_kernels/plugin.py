@@ -99,7 +99,9 @@ def passes(
                         best, most = j, b[j]
                 if best >= 0:
                     chosen[best], b[best] = 1.0, -1.0
-                    _copy_out(best, x[:n], means, columns, is_copied)
+            for j in range(p):
+                if chosen[j]:
+                    _copy_out(j, x[:n], means, columns, is_copied)
             _least_squares(path, chosen, products, columns, b)
 
             for done in range(MAX_PASSES):
@@ -122,7 +124,8 @@ def passes(
                     price[j] = psi[j] + ROUNDING * length if squares[j] > TINY * n else np.inf
                 # 3. The lasso. Few controls ever enter, and only those need their row of `gram`.
                 lam = n / 2 * penalties[s] * (1.0 if done else 0.5)  # hdm halves the first
-                end, kink = start(path, products), np.inf
+                start(path, products)
+                kink = np.inf
                 while True:
                     j, kink = next_kink(path, price, kink, ROUNDING * length)
                     if kink <= lam:
@@ -131,7 +134,7 @@ def passes(
                         _copy_out(j, x[:n], means, columns, is_copied)
                         combine(gram[j], columns[j], x)
                         is_in_gram[j] = 1.0
-                    end = turn(path, end, j, gram[j], price[j])
+                    turn(path, j, gram[j], price[j])
                 read_off(b, path, lam)
                 changed, count = False, 0
                 for j in range(p):
@@ -160,14 +163,14 @@ def _least_squares(
     path: Floats, chosen: Floats, products: Floats, columns: Floats, room: Floats
 ) -> None:
     """Start the path again, and bring in the chosen controls with no penalty."""
-    end = start(path, products)
+    start(path, products)
     clear(room)
     for j in range(len(chosen)):
         if chosen[j]:
             for k in range(j, len(chosen)):  # no other product will be read
                 if chosen[k]:
                     room[k] = dot(columns[j], columns[k])
-            end = turn(path, end, j, room, 0.0)
+            turn(path, j, room, 0.0)
 
 
 @step

@@ -148,7 +148,7 @@ def _out_of_fold(
         if not len(x):
             predictions[:, test] = targets[:, train].mean(axis=1, keepdims=True)
         elif isinstance(learner, str):
-            predictions[:, test] = _lasso(x, targets, units, train)[:, test]
+            predictions[:, test] = _lasso(x, targets, units, train)
         else:
             for row, t in enumerate(targets):
                 model = _seeded_copy(learner, rng).fit(x[:, train].T, t[train])
@@ -157,13 +157,13 @@ def _out_of_fold(
 
 
 def _lasso(x: Floats, targets: Floats, units: Integers, train: Any) -> Floats:
-    """Standardise and tune on the training rows alone, and predict every row."""
+    """Standardise and tune on the training rows alone, and predict the others."""
     inner = np.full(len(train), -1)
     inner[train] = np.unique(units[train], return_inverse=True)[1] % INNER_FOLDS
     if inner.max() == 0:
         raise ValueError("A training set has one cluster, too few to tune the lasso. Raise folds.")
     tuned = cross_validate(x, targets, inner, one_se=False)
-    return [[lasso.intercept] for lasso in tuned] + np.array([lasso.b for lasso in tuned]) @ x
+    return np.array([lasso.intercept + lasso.b @ x for lasso in tuned])[:, ~train]
 
 
 def _seeded_copy(learner: Any, rng: np.random.Generator) -> Any:

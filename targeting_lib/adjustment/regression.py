@@ -91,13 +91,14 @@ def orthonormalise(X: Floats) -> tuple[Floats, Any]:
     A row of X that adds nothing to the earlier ones is dropped, and becomes a row of zeros.
     """
     products = gram(X)
-    recipe = np.zeros(products.shape)
+    recipe = np.zeros(products.shape) + np.eye(X.shape[-2])
     for j in range(X.shape[-2]):
-        earlier, row = recipe[..., :j, :j], recipe[..., j, : j + 1]
-        overlaps = dot_each(earlier, products[..., j, :j])
-        left = products[..., j, j] - np.vecdot(overlaps, overlaps)
-        row[..., :j], row[..., j] = -combine(overlaps, earlier), 1
-        row /= np.sqrt(np.where(left < COLLINEAR_BELOW * X.shape[-1], np.inf, left))[..., None]
+        earlier, row = recipe[..., :j, : j + 1], recipe[..., j : j + 1, : j + 1]
+        with_j = products[..., : j + 1, j : j + 1]
+        row -= (earlier @ with_j).mT @ earlier  # less its overlap with each earlier row
+        left = row @ with_j  # the sum of squares of what remains
+        left[left < COLLINEAR_BELOW * X.shape[-1]] = np.inf
+        row /= np.sqrt(left)
     return recipe, np.linalg.diagonal(recipe) == 0
 
 

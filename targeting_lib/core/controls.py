@@ -47,7 +47,8 @@ class Controls:
         return replace(self, x=self.x[keep], names=names, is_level=self.is_level[keep])
 
     def __add__(self, other: "Controls") -> "Controls":
-        x, is_level = np.vstack([self.x, other.x]), np.append(self.is_level, other.is_level)
+        x = np.vstack([self.x, other.x]) if len(self.x) else other.x
+        is_level = np.append(self.is_level, other.is_level)
         return Controls(x, self.names + other.names, is_level, self.notes + other.notes)
 
 
@@ -113,15 +114,16 @@ def encode_controls(
         check_size(len(labels), n)
         x = np.vstack([x, flags])
     levels = np.array(is_level + [False] * len(flags), bool)
-    return Controls(standardise(x), labels, levels, notes, category)
+    return Controls(standardise(x, out=x), labels, levels, notes, category)
 
 
-def standardise(x: Floats) -> Floats:
+def standardise(x: Floats, out: Floats | None = None) -> Floats:
     """Give each row mean 0 and variance 1."""
-    z = x - x[..., :1]  # exact zeros for a constant, and no digits lost to a large offset
+    # First, so that a constant becomes exact zeros, and no digits are lost to a large offset.
+    z = np.subtract(x, x[..., :1].copy(), out=out)
     z -= z.mean(axis=-1, keepdims=True)
     sd = np.sqrt(np.vecdot(z, z) / z.shape[-1])
-    z /= np.where(sd > 0, sd, 1)[..., None]
+    z *= 1 / np.where(sd > 0, sd, 1)[..., None]
     return z
 
 

@@ -83,7 +83,7 @@ def arms(values: pd.Series, treated: Any, versus: Any) -> Floats:
     Which arm is the treated one is never guessed.
     """
     if treated is None and versus is None and values.dtype.kind in "biuf":
-        d = values.to_numpy(dtype=float, na_value=np.nan)
+        d = values.to_numpy(dtype=float)
         if is_binary(d[~np.isnan(d)]):
             return d
     codes, names, _ = labels_of(values)

@@ -23,7 +23,7 @@ from .results import Study
 
 MAX_DRAWS = 5_000_000  # their table then takes about 400 MB
 SPAN, ROWS_IN_A_SPAN = 250, 500_000  # these decide the draws, so changing them changes results
-ROWS_IN_A_BATCH = 150_000  # enough that NumPy's time goes on arithmetic, and not on being called
+ROWS_IN_A_BATCH = 500_000  # enough that NumPy's time goes on arithmetic, and not on being called
 NAMED = {f.__name__: f for f in [*RECIPES, double_ml, marginal_effect, rmst_difference]}
 NAMED["post_double_lasso_cv"] = partial(post_double_lasso, penalty="cv")
 

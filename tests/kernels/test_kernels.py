@@ -125,9 +125,11 @@ def test_cross_validation_finds_the_exact_curve_when_it_is_nearly_flat(n, cells,
 
 def test_least_squares_follows_controls_in_and_out():
     (x, t), path, b = problem(), kinks.new_path(12), np.empty(12)
-    end, is_in = kinks.start(path, x @ t), np.zeros(12, bool)
+    is_in = np.zeros(12, bool)
+    kinks.start(path, x @ t)
     for j in np.random.default_rng(0).integers(12, size=60):
-        end, is_in[j] = kinks.turn(path, end, j, x @ x[j], 0.0), ~is_in[j]
+        kinks.turn(path, j, x @ x[j], 0.0)
+        is_in[j] = ~is_in[j]
         kinks.read_off(b, path, 0.0)
         assert b == approx(np.linalg.lstsq(x.T * is_in, t)[0])
 
