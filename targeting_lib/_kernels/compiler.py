@@ -18,7 +18,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # numba compiles sooner and counts no references. It cannot allocate, so callers lend it arrays.
 OPTIONS: Any = {"error_model": "numpy", "fastmath": {"reassoc", "contract"}}
 OPTIONS |= {"_nrt": False, "no_cfunc_wrapper": True}
-BRIEF = 10  # times a kernel's patience; compiled, such a call ends before Ctrl-C is missed
+BRIEF = 50  # times a kernel's patience; compiled, such a call ends before Ctrl-C is missed
 _loops: dict[Any, Any] = {}  # functions that a kernel may call, each with what to compile for it
 
 
@@ -64,7 +64,7 @@ class Kernel:
 
 
 @cache
-def _compile(loop: Any, **options: bool) -> Any:
+def _compile(loop: Any, **options: Any) -> Any:
     """A compiled copy of the loop, in which each step's name means the compiled step.
 
     Numba's `register_jitable` would compile a step again for each kind of caller.

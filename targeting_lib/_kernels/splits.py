@@ -15,6 +15,7 @@ from .compiler import Floats, Integers, Kernel
 WORDS_AT_ONCE = 2**17  # few enough to stay in the processor's cache
 TRIALS_AT_ONCE = 512  # that walk together, for the same reason
 HEADS, TAILS = 1, 0  # the first half, and the rest
+UNLISTED = -1
 
 
 def chances_of_even(N: int, tossed: int) -> Floats:
@@ -78,46 +79,80 @@ def best_of_side(coins: Any, units: Integers, y: Floats, side: int, j: int, idle
     return found
 
 
-def _sample(
-    coins: Any, tails: Any, y: Floats, deck: Any, draws: Any, room: Any, found: Any
-) -> None:
-    N = len(y) + len(deck)
-    for trial in range(len(found)):
-        mine, known, dealt, total = draws[trial], tails[trial], 0, 0.0
-        for visit in range(len(mine)):
-            left = N - N // 2 - visit
-            place = mine[visit] * 2.0**-32 * left
-            if place >= known:
-                # A tail whose coin was not tossed, and so any unit not yet dealt from the deck.
-                mine[dealt] = dealt + int((place - known) / (left - known) * (len(deck) - dealt))
-                dealt += 1
-                continue
-            if known == tails[trial]:  # most trials meet no known tail, so list them only now
-                listed = 0
-                for unit in range(len(y)):
-                    room[np.uintp(listed)] = y[unit]
-                    listed += ~coins[unit >> 6, trial] >> (unit & 63) & 1  # its word, and its bit
-            known -= 1
-            total += room[int(place)]
-            room[int(place)] = room[known]
-        for top in range(dealt):  # in a loop of its own, no swap waits for a division
-            total += deck[mine[top]]
-            deck[top], deck[mine[top]] = deck[mine[top]], deck[top]
-        found[trial] = total
-
-
-sample = Kernel(_sample, patience=50_000)  # visits: about 0.2 s
-
-
 def random_of_tails(
-    coins: Any, tails: Integers, y: Floats, deck: Any, j: int, rng: np.random.Generator
+    coins: Any, tails: Integers, y: Floats, deck: Floats, N: int, j: int, rng: np.random.Generator
 ) -> Floats:
-    """The total over j random tails. The tossed units have outcomes y, and the others `deck`."""
-    room, found = np.empty(len(y)), np.empty(len(tails))
-    words = rng.integers(2**64, size=-(-len(tails) * j // 2), dtype=np.uint64)
-    draws = words.view(np.uint32)[: len(tails) * j].reshape(-1, j)
-    sample(coins, tails, y, deck, draws, room, found, work=draws.size)
+    """The total over j random tails, of the outcomes y of the tossed units and those of the rest.
+
+    The `deck` holds the rest's outcomes, but for the zeros. A visit that meets one of those zeros
+    adds nothing, so most visits are passed over, and the rest scale their chances to match.
+    """
+    fewest_tails, fewest_untossed = N - N // 2 - j + 1, max(N - len(y) - j + 1, 1)
+    share = tails.max() / fewest_tails + len(deck) / fewest_untossed  # of visits that can matter
+    share = max(share, 1 / N) if share < 1 / 2 else 1.0
+    visits = _some_of(len(tails) * j, share, rng)
+    draws = share * rng.random(len(visits))
+    units, room, found = np.flatnonzero(y), np.empty(len(y)), np.zeros(len(tails))
+    sample(coins, tails, y, units, deck, N, j, visits, draws, room, found, work=3 * len(visits))
     return found
+
+
+def _some_of(count: int, chance: float, rng: np.random.Generator) -> Integers:
+    """The numbers below `count`, each kept with this chance; the gaps are then geometric."""
+    if chance == 1:
+        return np.arange(count)
+    parts = [np.array([-1])]
+    while parts[-1][-1] < count:
+        waits = rng.standard_exponential(int(1.02 * chance * count) + 10) / -np.log1p(-chance)
+        parts.append(parts[-1][-1] + np.cumsum(waits.astype(np.intp) + 1))
+    kept = np.concatenate(parts[1:])
+    return kept[: np.searchsorted(kept, count)]
+
+
+def _sample(
+    coins: Any,
+    tails: Integers,
+    y: Floats,
+    units: Integers,
+    deck: Floats,
+    N: int,
+    j: int,
+    visits: Integers,
+    draws: Floats,
+    room: Floats,
+    found: Floats,
+) -> None:
+    trial, known, listed, dealt = -1, 0, UNLISTED, 0
+    for at in range(len(visits)):
+        if visits[at] >= (trial + 1) * j:
+            trial = visits[at] // j
+            known, listed, dealt = tails[trial], UNLISTED, 0
+        visit = visits[at] - trial * j
+        left = N - N // 2 - visit
+        place = draws[at] * left  # among the tails that are left, of which the known come first
+        if place >= known:
+            # A tail whose coin was not tossed, and so any of the untossed units not yet visited.
+            untossed = N - len(y) - (visit - (tails[trial] - known))
+            pick = dealt + int((place - known) / (left - known) * untossed)
+            if pick < len(deck):
+                found[trial] += deck[pick]
+                deck[dealt], deck[pick] = deck[pick], deck[dealt]
+                dealt += 1
+            continue
+        # Of the known tails, those whose outcome is not zero come first. Few trials need them.
+        known -= 1
+        if listed == UNLISTED and place < len(units):
+            listed = 0
+            for unit in units:
+                room[np.uintp(listed)] = y[unit]
+                listed += ~coins[unit >> 6, trial] >> (unit & 63) & 1  # its word, and its bit
+        if place < listed:
+            listed -= 1
+            found[trial] += room[int(place)]
+            room[int(place)] = room[listed]
+
+
+sample = Kernel(_sample, patience=50_000)  # steps: about 0.2 s
 
 
 def _shuffle(deck: Integers, uniforms: Floats, rows: Integers) -> None:

@@ -21,7 +21,6 @@ from .._kernels.splits import (
     toss,
 )
 from ..core.arguments import Floats, Seed, as_array, whole_number
-from ..core.columns import is_binary
 from .depth import NEGLIGIBLE, m_distribution, visits_per_arm
 from .population import Population, require_population
 from .ranking import RANDOM, Method, require_a_ranking
@@ -206,9 +205,9 @@ def simulate_rct(
     rows = np.concatenate([pop.rows(each, depth) for each in (first, second) if each is not RANDOM])
     units, reached = pd.factorize(rows)
     y, chances = pop.y[rows], chances_of_even(N, len(reached))
-    if second is RANDOM:  # this arm reads all over the population, so a compact copy is faster
+    if second is RANDOM:
         others = np.delete(pop.y, reached)
-        others = others.astype(np.int8) if is_binary(others) else others
+        deck = others[others != 0]
 
     generator, estimates = np.random.default_rng(rng), np.empty(reps)
     batch = max(VISITS_AT_ONCE // j, FEWEST_AT_ONCE)
@@ -216,7 +215,7 @@ def simulate_rct(
         coins, tails = toss(chances, min(batch, reps - done), generator)
         found = best_of_side(coins, units[:depth], y[:depth], HEADS, j, idle=N)
         if second is RANDOM:  # a random j of a random half is a random j of all the tails
-            found -= random_of_tails(coins, tails, y, others, j, generator)
+            found -= random_of_tails(coins, tails, y, deck, N, j, generator)
         else:  # if N is odd, one of the tails is in neither half
             idle = generator.integers(N - N // 2, size=len(tails)) if N % 2 else N
             found -= best_of_side(coins, units[depth:], y[depth:], TAILS, j, idle)

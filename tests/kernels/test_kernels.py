@@ -10,6 +10,7 @@ from copy import copy
 import numpy as np
 import pytest
 from pytest import approx
+from scipy.stats import hypergeom
 from sklearn.linear_model import Lasso, LassoCV
 from sklearn.model_selection import PredefinedSplit
 
@@ -164,8 +165,20 @@ def test_each_arm_reads_the_coins_of_several_words(each_form):
     assert splits.best_of_side(coins, units, y, splits.TAILS, j, idle) == approx(expected)
 
     # An arm that takes all 76 tails must find each known one once.
-    found = splits.random_of_tails(coins, tails, y, np.ones(N - tossed), 76, rng)
+    found = splits.random_of_tails(coins, tails, y, np.ones(N - tossed), N, 76, rng)
     assert found == approx(~heads @ y + 76 - tails)
+
+
+@pytest.mark.parametrize("rate", [0.03, 0.25, 0.9])
+def test_a_random_arm_finds_a_hypergeometric_number_of_hazards(rate, each_form):
+    rng, N, tossed, j, trials = np.random.default_rng(0), 400, 30, 25, 20_000
+    y, deck = 1.0 * (np.arange(tossed) % 3 == 0), np.ones(int(rate * (N - tossed)))
+    coins, tails = splits.toss(splits.chances_of_even(N, tossed), trials, rng)
+    found = splits.random_of_tails(coins, tails, y, deck, N, j, rng)
+    exact = hypergeom(N, int(y.sum()) + len(deck), j)
+    counts = np.arange(j + 1)
+    gaps = np.mean(found[:, None] <= counts, axis=0) - exact.cdf(counts)
+    assert np.abs(gaps).max() < 1.95 / trials**0.5  # Kolmogorov's bound, at one in a thousand
 
 
 def python(code, **environment):
