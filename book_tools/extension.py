@@ -1,5 +1,6 @@
 """Sphinx extension: a site whose charts and mathematics need no kernel and no network."""
 
+import gc
 import os
 import shutil
 from collections.abc import Sequence
@@ -111,6 +112,7 @@ def setup(app: Sphinx) -> dict[str, bool]:
     os.environ["PYTHONSTARTUP"] = str(Path(__file__).with_name("kernel_start.py"))
     os.environ["TQDM_DISABLE"] = "1"  # a progress bar means nothing on a finished page
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # pages already run side by side
+    gc.set_threshold(100_000)  # as in kernel_start.py: a page's tree is not garbage
     app.parallel = min(4, os.cpu_count() or 1)  # jupyter-book has no option for this
     sphinx.builders.make_chunks = one_page_at_a_time  # type: ignore[assignment]
     app.connect("builder-inited", allow_parallel_reading)

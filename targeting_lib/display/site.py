@@ -3,9 +3,9 @@
 import json
 from html import escape
 from itertools import product
+from math import isfinite
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from .controls import Control, Redraw, Repeats, Slider, Steps
@@ -61,11 +61,12 @@ def _encode(values: pd.Series) -> str:
     """A column as JSON, rounded far below one pixel."""
     items: list[Any]
     if values.dtype.kind == "f":
-        floats = values.to_numpy(dtype=float, na_value=np.nan)
-        items = [float(f"{v:.5g}") if np.isfinite(v) else None for v in floats.tolist()]
+        floats = values.to_numpy(dtype=float).tolist()
+        items = [float(f"{v:.5g}") if isfinite(v) else None for v in floats]
         items = [int(v) if v is not None and v.is_integer() else v for v in items]
     else:
-        items = values.astype(object).where(values.notna(), None).tolist()
+        pairs = zip(values.tolist(), pd.isna(values.array).tolist(), strict=True)
+        items = [None if is_missing else value for value, is_missing in pairs]
     return json.dumps(items, separators=(",", ":"), default=str)
 
 
