@@ -18,15 +18,15 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # numba compiles sooner and counts no references. It cannot allocate, so callers lend it arrays.
 OPTIONS: Any = {"error_model": "numpy", "fastmath": {"reassoc", "contract"}}
 OPTIONS |= {"_nrt": False, "no_cfunc_wrapper": True}
-BRIEF = 50  # times a kernel's patience; compiled, such a call ends before Ctrl-C is missed
+BRIEF = 20  # times a kernel's patience; compiled, such a call ends before Ctrl-C is missed
 _loops: dict[Any, Any] = {}  # functions that a kernel may call, each with what to compile for it
 
 
-def compiled_as(loop: Callable[..., Any]) -> Callable[[Function], Function]:
+def compiled_as(loop: Callable[..., Any], **options: Any) -> Callable[[Function], Function]:
     """Mark a plain function as one that a `Kernel` may call; it then compiles `loop` instead."""
 
     def mark(function: Function) -> Function:
-        _loops[function] = loop
+        _loops[function] = loop, options
         return function
 
     return mark
@@ -74,7 +74,8 @@ def _compile(loop: Any, **options: Any) -> Any:
     names = loop.__globals__.copy()
     for name in loop.__code__.co_names:
         if isinstance(names.get(name), FunctionType):
-            names[name] = _compile(_loops[names[name]], no_cpython_wrapper=True)
+            called, its_options = _loops[names[name]]
+            names[name] = _compile(called, no_cpython_wrapper=True, **its_options)
     return njit(FunctionType(loop.__code__, names), **OPTIONS, **options)
 
 

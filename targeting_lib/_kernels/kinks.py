@@ -17,7 +17,7 @@ weight of each of those controls in that vector, and the vector's product with e
 import numpy as np
 
 from .compiler import Floats, step
-from .vectors import add, combine, dot, zeros
+from .vectors import add, combine, dot, every, where, zeros
 
 TINY = 1e-9  # a sum of squares, or a share of one, that only rounding could leave
 ZERO_BELOW = 1e-6  # a coefficient that moves the fit by less is not selected
@@ -34,7 +34,7 @@ def new_path(p: int) -> Floats:
 @step
 def start(path: Floats, products: Floats) -> None:
     """Begin with no control in, given x t."""
-    for j in range(len(products)):
+    for j in every(len(products)):
         path[LEVEL, j] = products[j]
         path[SLOPE, j] = path[SIGN, j] = path[TURNS, j] = 0.0
 
@@ -43,12 +43,12 @@ def start(path: Floats, products: Floats) -> None:
 def next_kink(path: Floats, psi: Floats, lam: float, rounding: float) -> tuple[int, float]:
     """Which control next enters or leaves as lambda falls from `lam`, and at what lambda."""
     level, slope, sign, kinks = path[LEVEL], path[SLOPE], path[SIGN], path[SPARE]
-    for j in range(len(psi)):
-        size, bound = abs(level[j]), 0.0 if sign[j] else psi[j]
-        closing = bound - np.copysign(1.0, level[j]) * slope[j]
-        kink = size / closing if size < lam * closing else lam
-        may_turn = (sign[j] == 0) | (level[j] * sign[j] * psi[j] > 0)  # with no penalty, it stays
-        kinks[j] = kink if may_turn & (size > rounding) else 0.0
+    for j in every(len(psi)):
+        size, is_out = abs(level[j]), sign[j] == 0
+        closing = where(is_out, psi[j], 0.0) - np.copysign(1.0, level[j]) * slope[j]
+        kink = where(size < lam * closing, size / closing, lam)
+        may_turn = is_out | (level[j] * sign[j] * psi[j] > 0)  # with no penalty, it stays in
+        kinks[j] = where(may_turn & (size > rounding), kink, 0.0)
     first, to_beat = 0, 0.0
     for j in range(len(psi)):
         if kinks[j] > to_beat:  # of twins, the first one wins; in a tie, that also prevents a cycle
@@ -65,7 +65,7 @@ def turn(path: Floats, j: int, products: Floats, psi: float) -> None:
         raise ValueError("The lasso did not settle. Leave out controls that nearly copy others.")
     count = int(dot(sign, sign))
     basis, new = path[BASIS : BASIS + count], path[BASIS + count]
-    for r in range(count):
+    for r in every(count):
         column[r] = basis[r, j]
     combine(new, column, basis)
 
@@ -74,11 +74,11 @@ def turn(path: Floats, j: int, products: Floats, psi: float) -> None:
         last, squares = basis[count - 1], new[j]
         by_level, by_slope, bound = level[j] / squares, slope[j] / squares, psi * sign[j]
         weight, sign[j] = np.copysign(np.sqrt(squares), last[j]), 0.0
-        for k in range(len(new)):
+        for k in every(len(new)):
             level[k] -= by_level * new[k]
             slope[k] -= by_slope * new[k]
             new[k] += weight * last[k]
-            last[k] = products[k] if sign[k] else 0.0
+            last[k] = where(sign[k] == 0, 0.0, products[k])
         level[j], slope[j] = -by_level, bound - by_slope
         for r in range(count - 1):
             add(basis[r], -column[r] / new[j], new)
@@ -90,12 +90,12 @@ def turn(path: Floats, j: int, products: Floats, psi: float) -> None:
     if left <= TINY * (1 + products[j]):  # it adds nothing, so its level was only rounding
         level[j] = 0.0
         return
-    for r in range(count):
+    for r in every(count):
         basis[r, j] = 0.0
     side, per_length = np.copysign(1.0, level[j]), 1 / np.sqrt(left)
     by_level, by_slope = level[j] * per_length, (slope[j] - psi * side) * per_length
-    for k in range(len(new)):
-        new[k] = ((0.0 if sign[k] else products[k]) - new[k]) * per_length
+    for k in every(len(new)):
+        new[k] = (where(sign[k] == 0, products[k], 0.0) - new[k]) * per_length
         level[k] -= by_level * new[k]
         slope[k] -= by_slope * new[k]
     new[j], sign[j] = per_length, side
@@ -105,5 +105,5 @@ def turn(path: Floats, j: int, products: Floats, psi: float) -> None:
 @step
 def read_off(b: Floats, path: Floats, lam: float) -> None:
     """Set b to the coefficients at `lam`, which must not lie beyond the next kink."""
-    for j in range(len(b)):
-        b[j] = -path[LEVEL, j] - lam * path[SLOPE, j] if path[SIGN, j] else 0.0
+    for j in every(len(b)):
+        b[j] = where(path[SIGN, j] == 0, 0.0, -path[LEVEL, j] - lam * path[SLOPE, j])

@@ -33,7 +33,7 @@ def _follow(
                 read_off(solutions[fold, t, at], path, penalties[fold, t, at])
 
 
-follow = Kernel(_follow, patience=500_000)  # steps: about a second
+follow = Kernel(_follow, patience=1_500_000)  # microseconds, roughly
 
 
 class Sample:
@@ -112,6 +112,6 @@ class Sample:
         width = len(self.z)
         solutions, room = zeros(*penalties.shape, width), (zeros(width), new_path(width))
         kinks = len(held_out) * self.ones * min(width, 2 * self.n)
-        work = solutions.size // 4 + 6 * kinks * width
+        work = 8 * penalties.size + kinks * (100 + width**2 // 200)
         follow(self.gram, held_out, self.psi, penalties, solutions, *room, work=work)
         return solutions

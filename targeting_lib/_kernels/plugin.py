@@ -10,7 +10,7 @@ import numpy as np
 
 from .compiler import Floats, Integers, Kernel, step
 from .kinks import ROUNDING, TINY, ZERO_BELOW, new_path, next_kink, read_off, start, turn
-from .vectors import add, clear, combine, combine_squares, dot, padded, scale, take, zeros
+from .vectors import add, clear, combine, combine_squares, dot, every, padded, take, where, zeros
 
 FIRST_GUESS = 5  # the first residuals come from this many of the most correlated controls
 MAX_PASSES = 15
@@ -43,7 +43,8 @@ def plugin_lassos(
     grouping = None if clusters is None else (clusters, shared, zeros(3, length + width))
     # The default lambda is over 5 / sqrt(n). A much lower one admits more, and is worth compiling.
     effort = max(1, 5 / max(penalties.min() * np.sqrt(n), 0.01)) ** 4
-    steps = 10 * width + n + (0 if clusters is None else n * p // 4)  # in Python, for one lasso
+    # Roughly what one lasso costs in Python.
+    steps = 30 * width + n * p // (100 if clusters is None else 4) + n * forced.shape[1] // 4
     each_sample(
         *(table, rows, targets, forced, penalties, grouping, results),
         *(*room, by_person, by_control, new_path(width)),
@@ -80,7 +81,8 @@ def passes(
                 add(x[i], -forced[s, u, i], products)
         # A product with a centred vector needs no centred x, so x is not written again.
         combine(means, ones, x)
-        scale(means, 1 / n)
+        for j in every(p):
+            means[j] /= n
         combine_squares(squares, ones, x, means)
         clear(is_copied)
         clear(is_in_gram)
@@ -90,8 +92,8 @@ def passes(
             if length == 0:
                 continue
             combine(products, t, x[:n])
-            for j in range(p):
-                b[j] = products[j] * products[j] / squares[j] if squares[j] > TINY * n else -1
+            for j in every(p):
+                b[j] = where(squares[j] > TINY * n, products[j] * products[j] / squares[j], -1.0)
             for _ in range(FIRST_GUESS):
                 best, most = -1, -0.5
                 for j in range(p):
@@ -113,15 +115,15 @@ def passes(
                         break
                 # 2. The loadings: the root mean square of each control times the residual.
                 if grouping is None:
-                    for i in range(len(e)):
+                    for i in every(len(e)):
                         e_squared[i] = e[i] * e[i]
                     combine_squares(psi, e_squared, x, means)
                 else:
                     _in_clusters(psi, grouping, x, e, t, chosen, products, columns, path, b)
-                for j in range(p):
+                for j in every(p):
                     psi[j] = np.sqrt(psi[j] / n)
                     # After an exact fit every loading is 0, and would leave the order to chance.
-                    price[j] = psi[j] + ROUNDING * length if squares[j] > TINY * n else np.inf
+                    price[j] = where(squares[j] > TINY * n, psi[j] + ROUNDING * length, np.inf)
                 # 3. The lasso. Few controls ever enter, and only those need their row of `gram`.
                 lam = n / 2 * penalties[s] * (1.0 if done else 0.5)  # hdm halves the first
                 start(path, products)
@@ -153,7 +155,7 @@ each_sample = Kernel(passes, patience=200_000)  # about a second
 def _copy_out(j: int, x: Floats, means: Floats, columns: Floats, is_copied: Floats) -> None:
     if not is_copied[j]:
         column, mean = columns[j], means[j]
-        for i in range(len(x)):
+        for i in every(len(x)):
             column[i] = x[i, j] - mean
         is_copied[j] = 1.0
 
@@ -177,7 +179,7 @@ def _least_squares(
 def _residuals(e: Floats, t: Floats, path: Floats, columns: Floats, b: Floats) -> None:
     """Set e to what is left of t after least squares on the controls that are in."""
     read_off(b, path, 0.0)
-    for i in range(len(t)):
+    for i in every(len(t)):
         e[i] = t[i]
     for j in range(len(b)):
         if b[j]:

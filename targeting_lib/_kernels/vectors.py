@@ -1,13 +1,14 @@
-"""Operations on vectors, in place. Python uses NumPy's line; compiled code uses the loop above it.
+"""Operations on vectors, in place, that are quick both in Python and compiled.
 
 Numba's own versions of these allocate, and take seconds longer to compile.
 """
 
 import math
+from typing import Any
 
 import numpy as np
 
-from .compiler import Floats, Integers, compiled_as
+from .compiler import Floats, Integers, compiled_as, step
 
 LANES = 8  # numbers that a processor can add at once
 TOGETHER = 4  # rows that are added in one pass, which spares writing each partial sum
@@ -26,6 +27,18 @@ def zeros(*shape: int) -> Floats:
     return room[start : start + size].reshape(shape)
 
 
+@compiled_as(lambda count: range(count), inline="always")  # or the loop would not be vectorised
+def every(count: int) -> Any:
+    """Like `range`, but Python takes all the indices in one turn of the loop, as a slice."""
+    return [slice(count)]
+
+
+@compiled_as(lambda condition, a, b: a if condition else b)
+def where(condition: Any, a: Any, b: Any) -> Any:
+    """``a if condition else b``, for a loop over `every` index."""
+    return np.where(condition, a, b)
+
+
 def _dot(a: Floats, b: Floats) -> float:
     total = 0.0
     for i in range(len(a)):
@@ -39,48 +52,25 @@ def dot(a: Floats, b: Floats) -> float:
     return a @ b  # type: ignore[return-value]
 
 
-def _add(out: Floats, weight: float, v: Floats) -> None:
-    for i in range(len(out)):
+@step
+def add(out: Floats, weight: float, v: Floats) -> None:
+    """Add a multiple of v."""
+    for i in every(len(out)):
         out[i] += weight * v[i]
 
 
-@compiled_as(_add)
-def add(out: Floats, weight: float, v: Floats) -> None:
-    """Add a multiple of v."""
-    out += weight * v
-
-
-def _subtract(out: Floats, a: Floats, b: Floats) -> None:
-    for i in range(len(out)):
+@step
+def subtract(out: Floats, a: Floats, b: Floats) -> None:
+    """Set to a - b."""
+    for i in every(len(out)):
         out[i] = a[i] - b[i]
 
 
-@compiled_as(_subtract)
-def subtract(out: Floats, a: Floats, b: Floats) -> None:
-    """Set to a - b."""
-    out[:] = a - b
-
-
-def _scale(out: Floats, weight: float) -> None:
-    for i in range(len(out)):
-        out[i] *= weight
-
-
-@compiled_as(_scale)
-def scale(out: Floats, weight: float) -> None:
-    """Multiply by a number."""
-    out *= weight
-
-
-def _clear(out: Floats) -> None:
-    for i in range(len(out)):
-        out[i] = 0.0
-
-
-@compiled_as(_clear)
+@step
 def clear(out: Floats) -> None:
     """Set to zero."""
-    out[:] = 0
+    for i in every(len(out)):
+        out[i] = 0.0
 
 
 def _combine(out: Floats, weights: Floats, X: Floats) -> None:

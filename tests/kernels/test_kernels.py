@@ -25,10 +25,6 @@ X, U, V = RNG.normal(size=(16, 5)), RNG.normal(size=16), RNG.normal(size=5)
     ("name", "arguments"),
     [
         ("dot", (V, X[0])),
-        ("add", (V, 2.5, X[0])),
-        ("scale", (V, 2.5)),
-        ("clear", (V,)),
-        ("subtract", (V, X[0], X[1])),
         ("combine", (V, U, X)),
         ("combine", (V, U, X[:7])),
         ("combine_squares", (V, U, X, X[0])),
