@@ -34,8 +34,9 @@ async function start() {
     download(sizes),
   ]);
   const python = await loadPyodide({ indexURL: here("") });
-  const numpy = Object.keys(sizes).find((name) => name.endsWith(".whl"));
-  await python.loadPackage(here(numpy), { messageCallback: () => {} });
+  // Not loadPackage, which would link all of NumPy's compiled parts before any is imported.
+  const numpy = await (await get(here("numpy.zip"))).arrayBuffer();
+  python.unpackArchive(numpy, "zip", { extractDir: python.runPython("import site; site.getsitepackages()[0]") });
   python.setStdin({ error: true }); // nobody can type into a worker
   python.runPython(marker);
   return python.globals.get("run");

@@ -61,6 +61,18 @@ def test_runaway_code_is_stopped_and_the_next_run_works(lab):
     assert run_lab(lab, kit.load("one_trial").solution_code()).startswith("Right")
 
 
+def test_python_comes_compiled_and_with_all_of_numpy(lab):
+    lines = [
+        "import importlib.util, json, numpy.polynomial, numpy.testing",
+        "np.testing.assert_allclose(np.linalg.det(np.fft.ifft([[2, 2], [2, -2]]).real), 4)",
+        "np.median(np.random.default_rng(0).normal(size=3))",
+        "ours = importlib.util.MAGIC_NUMBER + bytes([1, 0, 0, 0])  # unchecked, as the build's is",
+        "print(json.__file__[-4:], open(np.__spec__.cached, 'rb').read(8) == ours)",
+    ]
+    run_lab(lab, "\n".join(lines))
+    expect(lab.locator(".lab-output")).to_have_text(".pyc True")
+
+
 def test_output_and_errors_are_text(lab):
     run_lab(lab, "print('<img src=x>')\nraise ValueError('<b>no</b>')")
     expect(lab.locator(".lab-output")).to_have_text("<img src=x>")
