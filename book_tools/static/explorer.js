@@ -12,16 +12,12 @@ async function startFigure(figure) {
   const readout = figure.querySelector(".tl-readout");
   const isScene = figure.matches(".tl-scene");
 
-  function currentFrame() {
-    const at = inputs.reduce((n, input, i) => n * texts[i].length + Number(input.value), 0);
-    const [pointers, sentence] = frames[at];
-    const tables = Object.entries(pointers).map(([name, ids]) => [
-      name,
-      pool[ids[0]].map((_, row) =>
-        Object.fromEntries(layouts[name].map((column, c) => [column, pool[ids[c]][row]])),
-      ),
-    ]);
-    return { tables: Object.fromEntries(tables), sentence };
+  const currentFrame = () => frames[inputs.reduce((n, input, i) => n * texts[i].length + Number(input.value), 0)];
+
+  function table(name, ids) {
+    const made = pool[ids[0]].map(() => ({}));
+    layouts[name].forEach((column, c) => pool[ids[c]].forEach((value, row) => (made[row][column] = value)));
+    return made;
   }
 
   // Vega measures words to lay a chart out, so their font must be there first.
@@ -34,9 +30,11 @@ async function startFigure(figure) {
     element.ariaHidden = true; // the caption and the readout describe it
     if (onSlide) size = fitSlide(element, spec, isScene, specs.length);
     else if (!isScene && innerWidth < 540) spec.height = Math.min(spec.height, specs.length > 1 ? 150 : 320);
-    spec.datasets = { ...spec.datasets, ...currentFrame().tables };
+    const shown = { ...currentFrame()[0] }; // each table's columns in the pool
+    spec.datasets ??= {};
+    for (const [name, ids] of Object.entries(shown)) spec.datasets[name] = table(name, ids);
     const { view, vgSpec } = await vegaEmbed(element, spec, { actions: false, renderer: "svg" });
-    panels.push({ view, names: vgSpec.data.map((table) => table.name) });
+    panels.push({ view, shown, names: vgSpec.data.map((table) => table.name) });
     new ResizeObserver(() => {
       const { width, height } = size();
       if (element.clientWidth) (onSlide ? view.height(height) : view).width(width).resize().runAsync();
@@ -45,11 +43,14 @@ async function startFigure(figure) {
 
   async function draw() {
     inputs.forEach((input, i) => showPosition(input, texts[i][input.value]));
-    const { tables, sentence } = currentFrame();
+    const [pointers, sentence] = currentFrame();
     if (readout) readout.textContent = sentence;
-    for (const { view, names } of panels) {
-      for (const name of names.filter((name) => Object.hasOwn(tables, name))) {
-        view.data(name, tables[name].map((row) => ({ ...row })));
+    for (const { view, shown, names } of panels) {
+      for (const [name, ids] of Object.entries(pointers)) {
+        if (!names.includes(name) || String(ids) === String(shown[name])) continue;
+        shown[name] = ids;
+        if (isScene) swapChangedRows(view, name, table(name, ids));
+        else view.data(name, table(name, ids));
       }
       await view.runAsync();
     }
@@ -62,6 +63,13 @@ async function startFigure(figure) {
   if (isScene && navigator.vendor.startsWith("Apple")) letWebKitGlide(figure);
   await draw();
   figure.dispatchEvent(new Event("figureready", { bubbles: true }));
+}
+
+// A scene's marks go by id and not by order, so Vega need not see a row that stays as it is.
+function swapChangedRows(view, name, rows) {
+  const fresh = new Map(rows.map((row) => [JSON.stringify(row), row]));
+  const stale = view.data(name).filter((row) => !fresh.delete(JSON.stringify(row)));
+  view.change(name, view.changeset().remove(stale).insert([...fresh.values()]));
 }
 
 function showPosition(input, text) {

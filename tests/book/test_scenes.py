@@ -111,3 +111,20 @@ def test_paper_gets_the_telling_state_and_the_screen_its_own_back(page, site):
     assert "all 924 splits" in assert_drawn(figure, scene, (3, 24))
     page.evaluate("dispatchEvent(new Event('afterprint'))")
     assert_drawn(figure, scene, (0, 0))
+
+
+def test_a_scene_leaves_alone_the_marks_that_stay(page, site):
+    ((figure, _),) = figures_of(page, site, CHAPTERS[1])
+    marks = figure.locator(".shapes_marks > *")
+    before = marks.evaluate_all("marks => marks.map(mark => mark.outerHTML)")
+    figure.locator(".shapes_marks").evaluate(
+        """group => {
+          window.touched = new Set();
+          new MutationObserver(changes => changes.forEach(change => touched.add(change.target)))
+            .observe(group, {subtree: true, attributes: true});
+        }"""
+    )
+    press(figure, figure.locator(".tl-steps button").nth(1), "Enter", "step")
+    after = marks.evaluate_all("marks => marks.map(mark => mark.outerHTML)")
+    changed = sum(old != new for old, new in zip(before, after, strict=True))
+    assert 0 < page.evaluate("touched.size") == changed < len(before)
