@@ -136,8 +136,6 @@ def setup(app: Sphinx) -> dict[str, bool]:
     app.connect("html-page-context", finish_page, priority=800)
     for name in STYLES.split():
         app.add_css_file(f"{name}.css", priority=900)
-    # The theme's icons would otherwise search every mark that a chart adds.
-    app.add_js_file(None, body="window.FontAwesomeConfig = {observeMutations: false};")
     for name in SCRIPTS.split():
         app.add_js_file(f"{name}.js", loading_method="defer")
     app.connect("builder-inited", write_assets)

@@ -3,6 +3,9 @@ for (const toggle of document.querySelectorAll(".bd-sidenav summary")) {
   toggle.setAttribute("aria-label", "Show or hide this chapter's pages");
 }
 
+// The theme's icons are letters of a font, which a screen reader would try to say.
+document.querySelectorAll(".fa-solid, .fas, .fab").forEach((icon) => (icon.ariaHidden = true));
+
 // A cell's fold says "Show the code", which its ready-made label would hide from a screen reader.
 document.querySelectorAll("details.hide > summary").forEach((fold) => (fold.ariaLabel = null));
 
