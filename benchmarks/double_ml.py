@@ -14,7 +14,7 @@ from sklearn.preprocessing import StandardScaler
 import targeting_lib as tl
 
 from .lasso import synthetic_trial
-from .timing import race, report
+from .timing import race, report, settle
 
 
 def with_doubleml(data: pd.DataFrame, names: list[str], tol: float = 1e-4) -> float:
@@ -36,6 +36,7 @@ def main() -> None:
         data["fold"] %= 5
         ours = partial(tl.double_ml, data, outcome="y", treatment="d", controls=names, folds="fold")
         assert np.isclose(ours().estimate, with_doubleml(data, names, 1e-9)), "the answers differ"
+        settle(ours)
         time, theirs = race(ours, partial(with_doubleml, data, names), rounds=2)
         report(f"double_ml, {n:,} x {p}", 1e3 * time, "ms")
         report("  against DoubleML", theirs / time, "x", least=20)

@@ -15,7 +15,7 @@ from sklearn.model_selection import PredefinedSplit
 
 import targeting_lib as tl
 
-from .timing import race, report
+from .timing import race, report, settle
 
 Arrays = tuple[np.ndarray, np.ndarray, np.ndarray]
 REPS = 5_000
@@ -112,6 +112,7 @@ def single_call(n: int, p: int, penalty: str, target: float | None) -> None:
     peer: Any = with_hdmpy if penalty == "plugin" else with_lassocv
     answer = peer(*arrays) if penalty == "plugin" else peer(*arrays, tol=1e-9)
     assert np.isclose(ours().estimate, answer), "the answers differ"
+    settle(ours)
     *times, theirs = race(ours, ours, partial(peer, *arrays))
     time = min(times)
     report(f"one call, {penalty}, {n:,} x {p}", 1e3 * time, "ms")

@@ -13,9 +13,11 @@ FIRST_CALLS = {
     "tl.compare_designs(pop, 'S', tl.RANDOM, 4)",
     "post_double_lasso": "star = tl.datasets.load('trial_star')\n"
     "tl.post_double_lasso(star, outcome='maths', treatment='small', controls=['birth', 'school'])",
+    "cross-validation": "dutch = tl.datasets.panel('panel_dutch')\n"
+    "tl.lasso_select(dutch['data'], outcome='langPOST', controls=dutch['controls'], penalty='cv')",
     "run_study": "tl.run_study(**tl.datasets.panel('panel_dutch'), sizes=[50], progress=False)",
 }
-MOST = {"post_double_lasso": 2, "run_study": 4}
+MOST = {"post_double_lasso": 2, "cross-validation": 2, "run_study": 4}
 
 
 def run(code: str, cache: str) -> None:

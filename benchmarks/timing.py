@@ -19,6 +19,13 @@ def seconds(work: Callable[[], Any], repeats: int = 3) -> float:
     return min(times[1:] or times)
 
 
+def settle(work: Callable[[], Any]) -> None:
+    """Repeat it until its kernels have stopped running as Python, which `startup` times."""
+    start = time.perf_counter()
+    while time.perf_counter() - start < 3:
+        work()
+
+
 def race(*rivals: Callable[[], Any], rounds: int = 3) -> list[float]:
     """The best time of each. They take turns, so that a busy spell slows them all alike."""
     times = [[seconds(work, 0) for work in rivals] for _ in range(rounds + 1)]

@@ -17,7 +17,7 @@ weight of each of those controls in that vector, and the vector's product with e
 import numpy as np
 
 from .compiler import Floats, step
-from .vectors import add, combine, dot, every, where, zeros
+from .vectors import add, combine, dot, every, first_greatest, where, zeros
 
 TINY = 1e-9  # a sum of squares, or a share of one, that only rounding could leave
 ZERO_BELOW = 1e-6  # a coefficient that moves the fit by less is not selected
@@ -49,10 +49,7 @@ def next_kink(path: Floats, psi: Floats, lam: float, rounding: float) -> tuple[i
         kink = where(size < lam * closing, size / closing, lam)
         may_turn = is_out | (level[j] * sign[j] * psi[j] > 0)  # with no penalty, it stays in
         kinks[j] = where(may_turn & (size > rounding), kink, 0.0)
-    first, to_beat = 0, 0.0
-    for j in range(len(psi)):
-        if kinks[j] > to_beat:  # of twins, the first one wins; in a tie, that also prevents a cycle
-            first, to_beat = j, kinks[j] * (1 + TINY)
+    first = first_greatest(kinks, TINY)  # so the first of twins wins, and ties cannot cycle
     return first, kinks[first]
 
 

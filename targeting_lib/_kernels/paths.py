@@ -83,19 +83,20 @@ class Sample:
     def held_out_errors(self, grids: Floats) -> Floats:
         """Mean squared errors as [fold, target, penalty], each from a lasso on the other folds."""
         sizes, targets = np.diff(self.ends), np.arange(self.ones)
-        errors = np.empty((len(sizes), *grids.shape))
+        errors = np.empty((len(sizes), grids.size))
         for first in range(0, len(sizes), self.at_once):
             grams = self._grams(first) if first else self.first_grams
             kept = self.n - sizes[first : first + len(grams), None, None]
             weights = self._paths(grams, grids * kept / 2)
             weights[:, targets, :, targets] = -1  # so that w @ z is each prediction's miss
-            for fold, (w, gram) in enumerate(zip(weights, grams, strict=True), first):
+            rows = weights.reshape(len(grams), -1, len(self.z))
+            for fold, (w, gram) in enumerate(zip(rows, grams, strict=True), first):
                 if sizes[fold] > len(gram):
                     errors[fold] = np.vecdot(w, w @ gram)
                 else:
                     misses = w @ self._fold(fold)
                     errors[fold] = np.vecdot(misses, misses)
-        return errors / sizes[:, None, None]
+        return errors.reshape(-1, *grids.shape) / sizes[:, None, None]
 
     def _fold(self, fold: int) -> Floats:
         return self.z[:, self.ends[fold] : self.ends[fold + 1]]

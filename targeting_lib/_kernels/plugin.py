@@ -10,7 +10,19 @@ import numpy as np
 
 from .compiler import Floats, Integers, Kernel, step
 from .kinks import ROUNDING, TINY, ZERO_BELOW, new_path, next_kink, read_off, start, turn
-from .vectors import add, clear, combine, combine_squares, dot, every, padded, take, where, zeros
+from .vectors import (
+    add,
+    clear,
+    combine,
+    combine_squares,
+    dot,
+    every,
+    first_greatest,
+    padded,
+    take,
+    where,
+    zeros,
+)
 
 FIRST_GUESS = 5  # the first residuals come from this many of the most correlated controls
 MAX_PASSES = 15
@@ -93,16 +105,13 @@ def passes(
                 continue
             combine(products, t, x[:n])
             for j in every(p):
-                b[j] = where(squares[j] > TINY * n, products[j] * products[j] / squares[j], -1.0)
+                # With a floor, since even an uncorrelated control is preferred to a constant.
+                explained = products[j] * products[j] / squares[j] + (ROUNDING * length) ** 2
+                b[j] = where(squares[j] > TINY * n, explained, 0.0)
             for _ in range(FIRST_GUESS):
-                best, most = -1, -0.5
-                for j in range(p):
-                    if b[j] > most * (1 + TINY):  # of twins, the first one wins
-                        best, most = j, b[j]
-                if best >= 0:
-                    chosen[best], b[best] = 1.0, -1.0
-            for j in range(p):
-                if chosen[j]:
+                j = first_greatest(b, TINY)
+                if b[j]:
+                    chosen[j], b[j] = 1.0, 0.0
                     _copy_out(j, x[:n], means, columns, is_copied)
             _least_squares(path, chosen, products, columns, b)
 

@@ -73,6 +73,22 @@ def clear(out: Floats) -> None:
         out[i] = 0.0
 
 
+def _first_greatest(v: Floats, within: float) -> int:
+    greatest = 0.0
+    for i in range(len(v)):
+        greatest = v[i] if v[i] > greatest else greatest
+    for i in range(len(v)):
+        if v[i] >= greatest * (1 - within):
+            return i
+    return 0
+
+
+@compiled_as(_first_greatest)
+def first_greatest(v: Floats, within: float) -> int:
+    """The first index at which v, which is not negative, comes `within` a share of its greatest."""
+    return int(np.argmax(v >= v.max() * (1 - within)))
+
+
 def _combine(out: Floats, weights: Floats, X: Floats) -> None:
     clear(out)
     for group in range(len(X) // TOGETHER):

@@ -127,7 +127,7 @@ def _evidence(
     # V is 0 if only rows without weight have residuals, and yet those show that there is noise.
     unseen = np.where(vanishes & ~exact, equal_noise, unseen)
 
-    weighted = seen.size * seen.e
+    weighted = seen.size * seen.e if clustered else seen.e
     m2, m3 = np.vecdot(weighted, seen.e) / n, np.vecdot(weighted * seen.e, seen.e) / n
     is_skewed = (abs(m3) > HIGHLY_SKEWED * m2**1.5) & ~exact & (clustered | np.isnan(rate1))
     tail = np.where(is_skewed, m3 / m2, 0.0)  # the size of a typical large residual

@@ -112,8 +112,9 @@ def _stretch(h: Floats, power: float) -> Floats:
 
 def _adjust_rows(a: Floats, h: Floats, power: float) -> tuple[Floats, Any]:
     """w, and the squared weight on rows with leverage 1."""
-    is_full = h >= FULL_LEVERAGE
-    return a * _stretch(h, power), np.vecdot(a * is_full, a) if is_full.any() else 0.0
+    if h.max() < FULL_LEVERAGE:
+        return a / (1 - h) ** power, 0.0
+    return a * _stretch(h, power), np.vecdot(a * (h >= FULL_LEVERAGE), a)
 
 
 def _adjust_units(fit: Fit, units: Integers, power: float) -> tuple[Floats, float]:

@@ -213,13 +213,13 @@ def _fit_all(
         most = counts[waiting[0]]
         some, waiting = np.split(waiting, [1 + CELLS_AT_ONCE // (n * (2 + most))])
         regressors = x.take(which[some, :most, None] * x.shape[1] + trials.rows[some, None])
-        d = trials.d[some]
+        y, d = trials.y[some], trials.d[some]
         if own_slopes:  # there is one control, the pre-test
             regressors = own = _centred(regressors)
             own = own * ~_are_rare(own[:, 0], d)[:, None, None]
             regressors = with_own_slopes(regressors, own, d)
-        fit = unblocked_fit(fitted[some], d, regressors)
-        workings = variance_and_df(fit, trials.y[some], d, Layout.simple(n), kind)
+        fit = unblocked_fit(y if fitted is trials.y else fitted[some], d, regressors)
+        workings = variance_and_df(fit, y, d, Layout.simple(n), kind)
         if own_slopes:
             terms = effect_terms(fit, own)
             workings = allowing(workings, np.vecdot(terms, terms), kind)

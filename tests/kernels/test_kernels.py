@@ -25,6 +25,7 @@ X, U, V = RNG.normal(size=(16, 5)), RNG.normal(size=16), RNG.normal(size=5)
     ("name", "arguments"),
     [
         ("dot", (V, X[0])),
+        ("first_greatest", (np.array([0, 2.0, 3.0, 3.001, 1]), 0.01)),
         ("combine", (V, U, X)),
         ("combine", (V, U, X[:7])),
         ("combine_squares", (V, U, X, X[0])),
