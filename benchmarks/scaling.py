@@ -11,7 +11,7 @@ import pandas as pd
 import targeting_lib as tl
 
 from .lasso import synthetic_trial
-from .timing import seconds
+from .timing import seconds, settle
 
 Cases = dict[str, Any]  # a name, and a function to time
 
@@ -143,6 +143,8 @@ def main() -> None:
     for scale in (1, 10):
         with tempfile.TemporaryDirectory() as folder:
             cases = targeting(scale, Path(folder)) | adjustment(scale)
+            for name in ("run_study", "double_ml", "post_double_lasso, clusters in blocks"):
+                settle(cases[name])
             times.append({name: 1e3 * seconds(work, 1) for name, work in cases.items()})
     table = pd.DataFrame(times, index=["usual, ms", "tenfold, ms"]).T
     table["growth"] = table["tenfold, ms"] / table["usual, ms"]
