@@ -50,11 +50,9 @@ class Sample:
         self.n, self.ones = len(order), len(targets)
         self.controls = slice(self.ones + 1, self.ones + 1 + len(x))
         self.z = np.empty((padded(self.controls.stop), self.n))
-        self.z[: self.ones], self.z[self.ones], self.z[self.controls.stop :] = (
-            targets[:, order],
-            1,
-            0,
-        )
+        self.z[: self.ones] = targets[:, order]
+        self.z[self.ones] = 1
+        self.z[self.controls.stop :] = 0
         x.take(order, axis=1, out=self.z[self.controls], mode="clip")  # the default mode copies
 
         # The first folds' products are kept, which saves working them out twice.

@@ -88,9 +88,8 @@ def random_of_tails(
     adds nothing, so most visits are passed over, and the rest scale their chances to match.
     """
     fewest_tails, fewest_untossed = N - N // 2 - j + 1, max(N - len(y) - j + 1, 1)
-    share = (
-        int(tails.max()) / fewest_tails + len(deck) / fewest_untossed
-    )  # of visits that can matter
+    # At most this share of the visits can meet a known tail or a unit of the deck.
+    share = int(tails.max()) / fewest_tails + len(deck) / fewest_untossed
     share = max(share, 1 / N) if share < 1 / 2 else 1.0
     visits = _some_of(len(tails) * j, share, rng)
     draws = share * rng.random(len(visits))

@@ -193,7 +193,7 @@ class Tuned(NamedTuple):
 
 
 def cross_validate(x: Floats, targets: Floats, folds: Integers, one_se: bool) -> list[Tuned]:
-    """Tune a lasso for each row of `targets`. A row in fold -1 takes no part.
+    """Tune a lasso for each row of `targets`. Anyone in fold -1 takes no part.
 
     Each control is penalised as if it were standardised. The choice is the least mean error, or
     with `one_se` the largest penalty within one standard error of it.

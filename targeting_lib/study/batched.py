@@ -187,9 +187,7 @@ def _select_all(
     The first `forced` rows of x are partialled out.
     """
     fixed = _centred(x[:forced, trials.rows].swapaxes(0, 1))
-    both = np.stack([trials.y, trials.d], axis=1)
-    both -= both.mean(axis=-1, keepdims=True)
-    targets, absorbed = net_of(both, fixed)
+    targets, absorbed = net_of(_centred(np.stack([trials.y, trials.d], axis=1)), fixed)
     if lassos != Lassos():
         targets = np.stack(lasso_targets(targets[:, 0], targets[:, 1], lassos), axis=1)
     penalties = np.full(len(targets), lam) * inflation(trials.y.shape[1], 1 + absorbed)
